@@ -1,0 +1,80 @@
+package index
+
+import "example.com/ashlar.git/internal/mem"
+
+// vacant is the hash of an empty slot.
+const vacant = 0
+
+// occupied returns the hash as it is stored, which is never vacant.
+func occupied(hash uint32) uint32 { return max(hash, vacant+1) }
+
+type slot[E any] struct {
+	hash  uint32
+	entry E
+}
+
+// A segment is a linearly probed table for the hashes that share their top depth
+// bits. It always has a vacant slot, which ends every search.
+type segment[E any] struct {
+	slots []slot[E] // a power of two long
+	count int
+	depth int
+}
+
+func newSegment[E any](slots, depth int) *segment[E] {
+	return &segment[E]{slots: mem.Make[slot[E]](slots), depth: depth}
+}
+
+// place adds an entry, for which there must be room.
+func (s *segment[E]) place(filled slot[E]) {
+	slots, mask := s.slots, uint(len(s.slots)-1)
+	i := uint(filled.hash) & mask
+	for slots[i].hash != vacant {
+		i = (i + 1) & mask
+	}
+	slots[i] = filled
+	s.count++
+}
+
+// remove vacates the slot of entry and moves later entries back into the gap, so
+// that there are no tombstones.
+func (s *segment[E]) remove(hash uint32, entry *E) {
+	slots, mask := s.slots, uint(len(s.slots)-1)
+	gap := uint(hash) & mask
+	for ; &slots[gap].entry != entry; gap = (gap + 1) & mask {
+		if slots[gap].hash == vacant {
+			panic("index: Delete of an entry that Candidates did not just yield")
+		}
+	}
+	for i := (gap + 1) & mask; slots[i].hash != vacant; i = (i + 1) & mask {
+		if fromHome := (i - uint(slots[i].hash)) & mask; fromHome >= (i-gap)&mask {
+			slots[gap], gap = slots[i], i
+		}
+	}
+	slots[gap] = slot[E]{}
+	s.count--
+}
+
+// resize moves the entries to a table of n slots.
+func (s *segment[E]) resize(n int) {
+	resized := segment[E]{slots: mem.Make[slot[E]](n), depth: s.depth}
+	for _, old := range s.slots {
+		if old.hash != vacant {
+			resized.place(old)
+		}
+	}
+	*s = resized
+}
+
+// split divides the entries by the first bit that they do not all share.
+func (s *segment[E]) split() (halves [2]*segment[E]) {
+	for i := range halves {
+		halves[i] = newSegment[E](len(s.slots), s.depth+1)
+	}
+	for _, old := range s.slots {
+		if old.hash != vacant {
+			halves[old.hash<<s.depth>>31].place(old)
+		}
+	}
+	return halves
+}
