@@ -24,8 +24,9 @@ func ExampleFunnel() {
 	h := hashing.Funnel("page/v1", func(s hashing.State, p page) hashing.State {
 		return s.String(p.Document).Int64(int64(p.Number))
 	})
-	fmt.Println(h.Sum(page{"doc-7", 12}) == h.Sum(page{"doc-7", 12}))
-	fmt.Println(h.Sum(page{"doc-7", 12}) == h.Sum(page{"doc-71", 2}))
+	sum := h.Sum(page{"doc-7", 12})
+	fmt.Println(sum == h.Sum(page{Number: 12, Document: "doc-7"}))
+	fmt.Println(sum == h.Sum(page{"doc-71", 2}))
 	// Output:
 	// true
 	// false

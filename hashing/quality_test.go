@@ -62,6 +62,7 @@ func TestAvalanche(t *testing.T) {
 
 func TestBucketsFillEvenly(t *testing.T) {
 	const keys, buckets = 1 << 16, 1 << 10
+	const expected = keys / buckets
 	for name, f := range families() {
 		for _, shift := range []int{0, 27, 54} {
 			var counts [buckets]float64
@@ -70,7 +71,7 @@ func TestBucketsFillEvenly(t *testing.T) {
 			}
 			chiSquare := 0.0
 			for _, count := range counts {
-				chiSquare += math.Pow(count-keys/buckets, 2) / (keys / buckets)
+				chiSquare += (count - expected) * (count - expected) / expected
 			}
 			assert.InDelta(t, buckets-1, chiSquare, 5*math.Sqrt(2*(buckets-1)), "%s, bits from %d", name, shift)
 		}
