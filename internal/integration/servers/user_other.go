@@ -1,0 +1,10 @@
+//go:build !unix
+
+package servers
+
+import (
+	"syscall"
+	"testing"
+)
+
+func unprivileged(testing.TB, string) *syscall.SysProcAttr { return nil }
