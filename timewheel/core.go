@@ -1,0 +1,254 @@
+package timewheel
+
+import (
+	"math"
+	"math/bits"
+)
+
+// The core orders nodes by an int64 deadline, in whatever unit its owner uses.
+//
+//   - grain: 2^shift units, the width of a slot on level 0.
+//   - cursor: the grain that the core has reached.
+//   - level: 64 slots, each as wide as the whole level below. Read as base-64
+//     numbers, a node's grain and the cursor first differ at some digit: its
+//     position is the node's level, and its value the node's slot.
+//   - cascade: when the cursor enters a slot, its nodes are filed again, lower.
+//   - near: a heap of the nodes that the cursor has reached. It also holds the
+//     first few nodes of all, so that a small core needs no levels.
+//
+// A slot is an array, not a list, so the cache misses of a cascade overlap. A
+// node may lie in a slot that starts before its deadline, never in one that
+// starts after: to postpone a node is only to write the new deadline down.
+
+const (
+	never = math.MaxInt64 // a deadline that no clock reaches
+
+	digitBits     = 6
+	slotsPerLevel = 1 << digitBits
+
+	smallCore    = 16   // nodes held without levels
+	cascadeSlice = 64   // nodes moved by one step
+	spareRoom    = 4096 // unused capacity that is never worth giving back
+)
+
+// A place says where a node is filed.
+type place uint16
+
+const (
+	unfiled place = iota
+	inNear
+	firstSlot // plus level*slotsPerLevel + digit
+)
+
+func (p place) slot() (level, digit uint) {
+	return uint(p-firstSlot) / slotsPerLevel, uint(p-firstSlot) % slotsPerLevel
+}
+
+// A node is allocated by the core's owner, which keeps its own data in value.
+type node[T any] struct {
+	due   int64
+	pos   uint32 // index within its place
+	place place
+	marks marks // the Scheduler's; they fill padding here, keeping a Timer at 32 bytes
+	value T
+}
+
+type level[T any] struct {
+	occupied uint64
+	slots    [slotsPerLevel][]*node[T]
+}
+
+// The zero core is empty, with a grain of one unit.
+type core[T any] struct {
+	levels  []level[T]
+	near    heap[T]
+	cursor  int64
+	horizon int64 // with levels: no occupied slot starts before it
+	len     int
+	room    int // total capacity of the slots
+	shift   uint8
+}
+
+// schedule gives n, filed or not, a new deadline.
+func (c *core[T]) schedule(n *node[T], due int64) {
+	n.due = due
+	switch {
+	case n.place == unfiled:
+		c.len++
+	case n.place >= firstSlot && due >= c.start(n.place.slot()):
+		return
+	default:
+		c.unfile(n)
+	}
+	c.file(n)
+}
+
+// remove takes n out, if it is filed.
+func (c *core[T]) remove(n *node[T]) {
+	if n.place != unfiled {
+		c.unfile(n)
+		c.removed()
+	}
+}
+
+// relocate points the core at n, a copy of a node that takes the original's place.
+func (c *core[T]) relocate(n *node[T]) {
+	switch {
+	case n.place == inNear:
+		c.near.entries[n.pos].node = n
+	case n.place >= firstSlot:
+		l, digit := n.place.slot()
+		c.levels[l].slots[digit][n.pos] = n
+	}
+}
+
+// next returns the time of the next step, which no deadline precedes.
+func (c *core[T]) next() int64 {
+	if c.levels == nil {
+		return c.near.earliest()
+	}
+	return min(c.near.earliest(), c.horizon)
+}
+
+// ready reports whether a step is due at now, which must be less than never.
+func (c *core[T]) ready(now int64) bool {
+	if c.next() <= now {
+		return true
+	}
+	c.cursor = max(c.cursor, now>>c.shift)
+	return false
+}
+
+// step does a bounded piece of the work that ready announced. It removes and
+// returns the earliest node, or cascades a few nodes and returns nil.
+func (c *core[T]) step() *node[T] {
+	if c.levels != nil && c.horizon <= c.near.earliest() {
+		c.cascade()
+		return nil
+	}
+	n := c.near.remove(0)
+	c.removed()
+	return n
+}
+
+func (c *core[T]) cascade() {
+	l, digit, start := c.earliestSlot()
+	if start > c.horizon {
+		c.horizon = start
+		return
+	}
+	c.cursor = start >> c.shift
+	nodes := c.levels[l].slots[digit]
+	rest := max(len(nodes)-cascadeSlice, 0)
+	c.truncate(l, digit, rest)
+	for _, n := range nodes[rest:] {
+		c.file(n)
+	}
+	clear(nodes[rest:])
+}
+
+// earliestSlot returns the occupied slot that starts first; start is never if there is none.
+func (c *core[T]) earliestSlot() (level, digit uint, start int64) {
+	start = never
+	for l := range uint(len(c.levels)) {
+		if occupied := c.levels[l].occupied; occupied != 0 {
+			d := uint(bits.TrailingZeros64(occupied))
+			if s := c.start(l, d); s < start {
+				level, digit, start = l, d, s
+			}
+		}
+	}
+	return level, digit, start
+}
+
+// start returns the earliest deadline that belongs in a slot.
+func (c *core[T]) start(level, digit uint) int64 {
+	low := level * digitBits & 63
+	return (c.cursor>>low&^(slotsPerLevel-1) | int64(digit)) << low << (c.shift & 63)
+}
+
+func (c *core[T]) file(n *node[T]) {
+	grain := n.due >> (c.shift & 63)
+	if grain <= c.cursor || n.due == never || c.levels == nil && c.len <= smallCore {
+		c.near.push(n)
+		return
+	}
+	l := uint(bits.Len64(uint64(grain^c.cursor))-1) / digitBits
+	if l >= uint(len(c.levels)) {
+		c.addLevels(l + 1)
+	}
+	low := l * digitBits & 63
+	digit := uint(grain>>low) % slotsPerLevel
+	level := &c.levels[l]
+	slot := &level.slots[digit]
+	if len(*slot) == 0 {
+		level.occupied |= 1 << digit
+		c.horizon = min(c.horizon, c.start(l, digit))
+	}
+	if len(*slot) == cap(*slot) {
+		c.resize(slot, max(2*len(*slot), 4))
+	}
+	n.place, n.pos = firstSlot+place(l*slotsPerLevel+digit), uint32(len(*slot))
+	*slot = append(*slot, n)
+}
+
+func (c *core[T]) unfile(n *node[T]) {
+	if n.place == inNear {
+		c.near.remove(int(n.pos))
+		return
+	}
+	l, digit := n.place.slot()
+	nodes := c.levels[l].slots[digit]
+	last := len(nodes) - 1
+	nodes[last].pos = n.pos
+	nodes[n.pos], nodes[last] = nodes[last], nil
+	c.truncate(l, digit, last)
+	n.place = unfiled
+}
+
+func (c *core[T]) truncate(l, digit uint, length int) {
+	level := &c.levels[l]
+	level.slots[digit] = level.slots[digit][:length]
+	if length == 0 {
+		level.occupied &^= 1 << digit
+	}
+}
+
+func (c *core[T]) addLevels(total uint) {
+	if c.levels == nil {
+		c.horizon = never
+	}
+	c.levels = withCapacity(c.levels, int(total))[:total]
+}
+
+func (c *core[T]) resize(slot *[]*node[T], capacity int) {
+	c.room += capacity - cap(*slot)
+	*slot = withCapacity(*slot, capacity)
+}
+
+// removed counts a node out. Emptied slots keep their arrays for the next turn
+// of the wheel, until most of the room is unused.
+func (c *core[T]) removed() {
+	c.len--
+	if (c.room+cap(c.near.entries)-spareRoom)/8 > c.len {
+		c.shrink()
+	}
+}
+
+func (c *core[T]) shrink() {
+	if near := c.near.entries; len(near) < cap(near)/2 {
+		c.near.entries = withCapacity(near, len(near))
+	}
+	for l := range c.levels {
+		for digit := range slotsPerLevel {
+			if slot := &c.levels[l].slots[digit]; len(*slot) < cap(*slot)/2 {
+				c.resize(slot, len(*slot))
+			}
+		}
+	}
+}
+
+// withCapacity returns a copy of s with exactly the given capacity.
+func withCapacity[E any](s []E, capacity int) []E {
+	return append(make([]E, 0, capacity), s...)
+}

@@ -1,0 +1,103 @@
+package timewheel
+
+// A slab allocates nodes in chunks and names them by index, so that adding one
+// costs no allocation and a reference to one holds no pointer.
+type slab[T any] struct {
+	chunks [][]node[cell[T]]
+	serial uint64 // the last one given out
+	free   uint32 // the first free node's index plus one; the list runs through pos
+	len    int
+}
+
+type cell[T any] struct {
+	item   T
+	serial uint64 // never reused; 0 while the node is free
+	index  uint32
+}
+
+const (
+	chunkBits  = 8
+	chunkLen   = 1 << chunkBits
+	firstChunk = 4  // chunks double from this length up to chunkLen
+	spareChunk = 16 // chunks that are never worth giving back
+)
+
+// at returns the node with the given index, or nil if there is none.
+func (s *slab[T]) at(index uint32) *node[cell[T]] {
+	chunk, offset := int(index>>chunkBits), int(index%chunkLen)
+	if chunk >= len(s.chunks) || offset >= len(s.chunks[chunk]) {
+		return nil
+	}
+	return &s.chunks[chunk][offset]
+}
+
+// alloc returns an unfiled node with a new serial and a zero item.
+func (s *slab[T]) alloc() *node[cell[T]] {
+	if s.free == 0 {
+		s.grow()
+	}
+	n := s.at(s.free - 1)
+	s.free = n.pos
+	s.len++
+	s.renew(n)
+	return n
+}
+
+// renew gives n a serial above all others.
+func (s *slab[T]) renew(n *node[cell[T]]) {
+	s.serial++
+	n.value.serial = s.serial
+}
+
+// release frees n, which must be unfiled.
+func (s *slab[T]) release(n *node[cell[T]]) {
+	var zero T
+	n.value.item, n.value.serial = zero, 0
+	n.pos, s.free = s.free, n.value.index+1
+	s.len--
+}
+
+func (s *slab[T]) grow() {
+	length := firstChunk
+	if last := len(s.chunks) - 1; last >= 0 {
+		length = min(2*len(s.chunks[last]), chunkLen)
+	}
+	chunk, base := make([]node[cell[T]], length), uint32(len(s.chunks))<<chunkBits
+	for i := length - 1; i >= 0; i-- {
+		chunk[i].value.index = base + uint32(i)
+		chunk[i].pos, s.free = s.free, base+uint32(i)+1
+	}
+	s.chunks = append(s.chunks, chunk)
+}
+
+// all yields the nodes in use.
+func (s *slab[T]) all(yield func(*node[cell[T]]) bool) {
+	for _, chunk := range s.chunks {
+		for i := range chunk {
+			if chunk[i].value.serial != 0 && !yield(&chunk[i]) {
+				return
+			}
+		}
+	}
+}
+
+// sparse reports whether so few nodes are in use that compact is worth its cost.
+func (s *slab[T]) sparse() bool {
+	return len(s.chunks) > spareChunk && s.len < len(s.chunks)*(chunkLen/8)
+}
+
+// compact moves the nodes in use, which are filed in c or nowhere, into as few
+// chunks as hold them. They keep their serials and get new indexes.
+func (s *slab[T]) compact(c *core[cell[T]]) {
+	old := *s
+	*s = slab[T]{serial: old.serial}
+	for n := range old.all {
+		if s.len == old.len {
+			break
+		}
+		moved := s.alloc()
+		n.value.index = moved.value.index
+		*moved = *n
+		c.relocate(moved)
+	}
+}
