@@ -91,6 +91,11 @@ func (c *core[T]) remove(n *node[T]) {
 	}
 }
 
+// clear lets go of every node, without marking them unfiled.
+func (c *core[T]) clear() {
+	c.levels, c.near.entries, c.len, c.room = nil, nil, 0, 0
+}
+
 // relocate points the core at n, a copy of a node that takes the original's place.
 func (c *core[T]) relocate(n *node[T]) {
 	switch {
@@ -169,7 +174,7 @@ func (c *core[T]) start(level, digit uint) int64 {
 
 func (c *core[T]) file(n *node[T]) {
 	grain := n.due >> (c.shift & 63)
-	if grain <= c.cursor || n.due == never || c.levels == nil && c.len <= smallCore {
+	if grain <= c.cursor || c.levels == nil && c.len <= smallCore {
 		c.near.push(n)
 		return
 	}

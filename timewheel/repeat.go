@@ -116,14 +116,17 @@ func (r *repeater) finish(next time.Time) {
 	defer sh.mu.Unlock()
 	switch {
 	case r.marks.flags&active == 0:
+	case r.schedule == nil:
+		if !r.reset {
+			r.deadline = later(r.deadline, r.period)
+		}
+		missed := roundUp(sh.scheduler.now()-r.deadline, r.period)
+		r.deadline = later(r.deadline, missed)
+		sh.armAt(&r.Timer, r.deadline)
 	case r.reset:
 		sh.armAt(&r.Timer, r.deadline)
-	case r.schedule != nil:
-		r.aim(next)
 	default:
-		elapsed := sh.scheduler.now() - r.deadline
-		r.deadline = later(r.deadline, roundUp(max(elapsed, 1), r.period))
-		sh.armAt(&r.Timer, r.deadline)
+		r.aim(next)
 	}
 	r.fired, r.reset = false, false
 }

@@ -41,7 +41,7 @@ func New(cfg Config) (*Scheduler, error) {
 	case cfg.MaxWorkers < 0:
 		return nil, fmt.Errorf("timewheel: Config.MaxWorkers is %d, and must not be negative", cfg.MaxWorkers)
 	case cfg.Tick == 0:
-		cfg.Tick = defaultTick
+		cfg.Tick = time.Millisecond
 	}
 	s := &Scheduler{
 		shards: make([]shard, min(4<<bits.Len(uint(runtime.GOMAXPROCS(0)-1)), maxShards)),
@@ -50,7 +50,8 @@ func New(cfg Config) (*Scheduler, error) {
 		pool:   &pool{maxWorkers: cfg.MaxWorkers, onPanic: cfg.OnPanic},
 	}
 	for i := range s.shards {
-		s.shards[i].scheduler, s.shards[i].alarmAt = s, never
+		sh := &s.shards[i]
+		sh.scheduler, sh.alarm = s, newAlarm(sh.wake)
 	}
 	return s, nil
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// A shard is a core, a lock, and one runtime timer, the alarm, that is set for
-// the core's next step. A shard with nothing due is never woken.
+// A shard is a core, a lock, and an alarm that is set for the core's next step.
+// A shard with nothing due is never woken.
 //
 // Reading the clock costs more than all the rest of arming a timer, and a cached
 // reading would fire timers early. So a busy shard stages delays, and stamps a
@@ -22,8 +22,7 @@ type shard struct {
 
 	core      core[task] // in ticks
 	windowEnd time.Duration
-	alarmAt   time.Duration // never while the alarm is off
-	alarm     *time.Timer
+	alarm     alarm
 	scheduler *Scheduler
 
 	_ [64]byte // keeps the next shard's lock off these cache lines
@@ -158,15 +157,7 @@ func (sh *shard) setAlarm() {
 	if sh.staging {
 		at = min(at, sh.windowEnd)
 	}
-	if at >= sh.alarmAt {
-		return
-	}
-	sh.alarmAt = at
-	if delay := at - sh.scheduler.now(); sh.alarm == nil {
-		sh.alarm = time.AfterFunc(delay, sh.wake)
-	} else {
-		sh.alarm.Reset(delay)
-	}
+	sh.alarm.ringBy(at, sh.scheduler.start)
 }
 
 func (sh *shard) len() int {
@@ -215,7 +206,7 @@ func (sh *shard) fireSome() bool {
 	if sh.core.ready(tick) {
 		return true
 	}
-	sh.alarmAt = never
+	sh.alarm.rang()
 	sh.setAlarm()
 	return false
 }
@@ -225,8 +216,7 @@ func (sh *shard) close() {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	sh.closed, sh.staging = true, false
-	sh.core, sh.stage = core[task]{}, nil
-	if sh.alarm != nil {
-		sh.alarm.Stop()
-	}
+	sh.core.clear()
+	sh.stage = nil
+	sh.alarm.stop()
 }

@@ -16,10 +16,10 @@ type cell[T any] struct {
 }
 
 const (
-	chunkBits  = 8
-	chunkLen   = 1 << chunkBits
-	firstChunk = 4  // chunks double from this length up to chunkLen
-	spareChunk = 16 // chunks that are never worth giving back
+	chunkBits   = 8
+	chunkLen    = 1 << chunkBits
+	firstChunk  = 4  // chunks double from this length up to chunkLen
+	spareChunks = 16 // chunks that are never worth giving back
 )
 
 // at returns the node with the given index, or nil if there is none.
@@ -57,6 +57,8 @@ func (s *slab[T]) release(n *node[cell[T]]) {
 	s.len--
 }
 
+func (s *slab[T]) clear() { *s = slab[T]{serial: s.serial} }
+
 func (s *slab[T]) grow() {
 	length := firstChunk
 	if last := len(s.chunks) - 1; last >= 0 {
@@ -83,14 +85,14 @@ func (s *slab[T]) all(yield func(*node[cell[T]]) bool) {
 
 // sparse reports whether so few nodes are in use that compact is worth its cost.
 func (s *slab[T]) sparse() bool {
-	return len(s.chunks) > spareChunk && s.len < len(s.chunks)*(chunkLen/8)
+	return len(s.chunks) > spareChunks && s.len < len(s.chunks)*(chunkLen/8)
 }
 
 // compact moves the nodes in use, which are filed in c or nowhere, into as few
 // chunks as hold them. They keep their serials and get new indexes.
 func (s *slab[T]) compact(c *core[cell[T]]) {
 	old := *s
-	*s = slab[T]{serial: old.serial}
+	s.clear()
 	for n := range old.all {
 		if s.len == old.len {
 			break

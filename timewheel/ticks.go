@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// defaultTick is the tick of a Config or a DelayQueue that names none.
-const defaultTick = time.Millisecond
-
 func mustBePositive(tick time.Duration) {
 	if tick <= 0 {
 		panic(fmt.Sprintf("timewheel: tick %v is not positive", tick))

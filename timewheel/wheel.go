@@ -77,8 +77,8 @@ func (w *Wheel[T]) Cancel(id ID) bool {
 
 // Clear cancels every timer.
 func (w *Wheel[T]) Clear() {
-	w.core = core[cell[T]]{cursor: w.core.cursor}
-	w.slab = slab[T]{serial: w.slab.serial}
+	w.core.clear()
+	w.slab.clear()
 	w.moved, w.held = nil, nil
 }
 
@@ -108,18 +108,18 @@ func (w *Wheel[T]) Advance(now time.Time, fire func(T)) {
 	}
 }
 
-// Next returns when to call [Wheel.Advance], or false if the wheel is empty. The
+// Next returns when to call [Wheel.Advance], or false if no timer is to fire. The
 // time may be early, so that the call fires nothing, but it is never after the
 // first tick at which a timer is due.
 func (w *Wheel[T]) Next() (time.Time, bool) {
-	if w.Len() == 0 {
-		return time.Time{}, false
-	}
 	next := w.core.next()
 	for _, id := range w.held {
 		if n := w.find(id); n != nil {
 			next = min(next, n.due)
 		}
+	}
+	if w.Len() == 0 || next == never {
+		return time.Time{}, false
 	}
 	return w.scale.time(next), true
 }

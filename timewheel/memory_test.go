@@ -1,0 +1,158 @@
+package timewheel
+
+import (
+	"runtime"
+	"testing"
+	"testing/synctest"
+	"time"
+	"weak"
+
+	"github.com/stretchr/testify/require"
+)
+
+func liveHeap() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+// requireGivenBack checks that shrink frees at least 90% of what grow took.
+func requireGivenBack(t *testing.T, grow, shrink func()) {
+	t.Helper()
+	before := liveHeap()
+	grow()
+	peak := liveHeap() - before
+	shrink()
+	require.Less(t, liveHeap()-before, peak/10)
+	runtime.KeepAlive(grow)
+}
+
+func TestMemoryComesBackAfterABurst(t *testing.T) {
+	const burst = 100_000
+	delay := func(i int) time.Duration {
+		if i%200 == 0 {
+			return day // scattered survivors
+		}
+		return time.Second + time.Duration(i%100)*10*ms
+	}
+	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
+		w := NewWheel[int](epoch, ms)
+		requireGivenBack(t, func() {
+			for i := range burst {
+				w.Add(epoch.Add(delay(i)), i)
+			}
+		}, func() { advance(w, time.Hour) })
+
+		q := NewDelayQueue[int, int](ms)
+		requireGivenBack(t, func() {
+			for i := range burst {
+				_ = q.Set(i, i, delay(i))
+			}
+		}, func() {
+			sleep(time.Hour)
+			_, _ = q.PopMany(t.Context(), make([]intItem, burst))
+		})
+
+		requireGivenBack(t, func() {
+			for i := range 2 * burst {
+				s.AfterFunc(delay(i), func() {})
+			}
+		}, func() { sleep(time.Hour) })
+		require.Equal(t, []int{burst / 200, burst / 200, burst / 100}, []int{w.Len(), q.Len(), s.Len()})
+	})
+}
+
+func TestSmallCollectionsAreSmall(t *testing.T) {
+	bytesEach := func(build func() any) int {
+		before, all := liveHeap(), make([]any, 1000)
+		for i := range all {
+			all[i] = build()
+		}
+		defer runtime.KeepAlive(all)
+		return (liveHeap() - before) / len(all)
+	}
+	wheel := bytesEach(func() any {
+		w := NewWheel[int](epoch, ms)
+		for i := range 10 {
+			w.Add(epoch.Add(ms<<(3*i)), i)
+		}
+		return w
+	})
+	queue := bytesEach(func() any {
+		q := NewDelayQueue[int, int](ms)
+		for i := range 10 {
+			_ = q.Set(i, i, ms<<(3*i))
+		}
+		return q
+	})
+	t.Log(wheel, queue)
+	require.Less(t, wheel, 1024)
+	require.Less(t, queue, 2048)
+}
+
+func TestRemovedValuesAreUnreachable(t *testing.T) {
+	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
+		type payload [64]byte
+		watched := map[string]weak.Pointer[payload]{}
+		watch := func(name string) *payload {
+			p := new(payload)
+			watched[name] = weak.Make(p)
+			return p
+		}
+		callback := func(name string) func() {
+			p := watch(name)
+			return func() { runtime.KeepAlive(p) }
+		}
+		w, q := NewWheel[*payload](epoch, ms), NewDelayQueue[*payload, *payload](ms)
+		w.Add(epoch, watch("fired from a wheel"))
+		w.Cancel(w.Add(epoch.Add(day), watch("cancelled")))
+		advance(w, 0)
+		_ = q.Set(watch("popped key"), watch("popped value"), 0)
+		q.TryPop()
+
+		s.AfterFunc(ms, func() { <-t.Context().Done() })
+		s.AfterFunc(ms, callback("fired beside a stuck callback"))
+		sleep(ms)
+		s.AfterFunc(day, callback("stopped")).Stop()
+		s.Every(day, callback("stopped period")).Stop()
+		makeBusy(s)
+		s.AfterFunc(day, callback("stopped while staged")).Stop()
+		closed, _ := New(Config{})
+		closed.AfterFunc(day, callback("pending at Close"))
+		closed.Close()
+
+		runtime.GC()
+		for name, p := range watched {
+			require.Nil(t, p.Value(), name)
+		}
+		runtime.KeepAlive([]any{w, q, closed})
+	})
+}
+
+func TestHotCallsDoNotAllocate(t *testing.T) {
+	w, q := NewWheel[int](epoch, ms), NewDelayQueue[int, int](ms)
+	now := epoch
+	require.Zero(t, testing.AllocsPerRun(1000, func() {
+		now = now.Add(ms)
+		w.Add(now.Add(100*ms), 1)
+		id := w.Add(now.Add(time.Second), 2)
+		w.Reset(id, now.Add(ms))
+		w.Cancel(id)
+		w.Advance(now, func(int) {})
+		w.Next()
+
+		_ = q.Set(1, 1, time.Hour)
+		q.Get(1)
+		q.Delete(1)
+		_ = q.Set(2, 2, 0)
+		_, _ = q.Pop(t.Context())
+	}))
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := New(Config{})
+		defer s.Close()
+		timer := s.AfterFunc(time.Hour, func() {})
+		require.Zero(t, testing.AllocsPerRun(1000, func() { timer.Stop(); timer.Reset(time.Hour) }))
+		require.EqualValues(t, 1, testing.AllocsPerRun(1000, func() { s.AfterFunc(time.Hour, func() {}).Stop() }))
+	})
+}
