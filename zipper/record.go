@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"example.com/ashlar.git/zipper/internal/deep"
 )
 
 // A Record is a row of text whose columns are known only at run time. A column
@@ -19,6 +21,8 @@ type Record struct {
 	header *Header
 	cells  packed
 }
+
+func init() { deep.Define(Record.Equal) }
 
 // NewRecord returns the record with these columns, in the order of their names.
 func NewRecord(columns map[string]string) (Record, error) {

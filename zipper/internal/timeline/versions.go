@@ -1,0 +1,93 @@
+package timeline
+
+// A Span is a version without its key.
+type Span[V any] struct {
+	From, To Time
+	Number   int
+	Value    *V // the shown value
+}
+
+// Get returns the shown value of the version that holds at this time, or nil.
+func (l *Line[V]) Get(at Time) *V {
+	if l.stamp.at() > at {
+		return l.getPast(at)
+	}
+	if l.Open() {
+		return &l.value
+	}
+	return nil
+}
+
+func (l *Line[V]) getPast(at Time) *V {
+	floor, above := l.around(endOf(at))
+	if !floor.is(present) || above.is(edge) {
+		return floor.state()
+	}
+	return l.stateAt(l.edgeTime(l.count(at).edges) - 1)
+}
+
+// VersionAt returns the version that holds at this time. Its Value is nil if there is none.
+func (r *Rules[V]) VersionAt(l *Line[V], at Time) Span[V] {
+	if l.stateAt(at) == nil {
+		return Span[V]{}
+	}
+	c := l.count(at)
+	to := l.edgeTime(c.edges)
+	return Span[V]{From: l.edgeTime(c.edges - 1), To: to, Number: r.lastNumber(l, at, c), Value: l.stateAt(to - 1)}
+}
+
+// lastNumber returns the number of the last version to start by this time, given the counts there.
+func (r *Rules[V]) lastNumber(l *Line[V], at Time, c counts) int {
+	if settled := l.floor(endOf(min(at, r.horizon))); settled.exists() && settled.kind() == Settled {
+		return settled.number() + c.opens
+	}
+	return c.opens
+}
+
+// Versions yields the versions that overlap [from, to), oldest first. If yield
+// changes the line, it must return false.
+func (r *Rules[V]) Versions(l *Line[V], from, to Time, yield func(Span[V]) bool) {
+	if from >= to {
+		return
+	}
+	if l.past == nil { // one fact, as most keys have
+		if l.Open() && l.stamp.at() < to {
+			yield(Span[V]{From: l.stamp.at(), To: Forever, Number: 1, Value: &l.value})
+		}
+		return
+	}
+	var (
+		version Span[V] // the one being read, if Value is not nil
+		instant Time    // the time of the last fact read
+		last    *V      // its value, which is shown only if it proves to be a winner
+		stopped bool
+	)
+	if from > Never {
+		c := l.count(from)
+		version.Number = r.lastNumber(l, from, c)
+		if last = l.stateAt(from); last != nil {
+			version.From, version.Value = l.edgeTime(c.edges-1), last
+		}
+	}
+	l.walkAfter(endOf(from), func(f ref[V]) bool {
+		if f.at() != instant {
+			version.Value = last
+		}
+		instant, last = f.at(), f.state()
+		if f.is(edge) {
+			version.To = instant
+			if stopped = version.Value != nil && !yield(version) || instant >= to; stopped {
+				return false
+			}
+			version.From = instant
+			version.Number += f.counts().opens
+		}
+		if f.kind() == Settled {
+			version.Number = f.number()
+		}
+		return true
+	})
+	if version.To, version.Value = Forever, last; !stopped && last != nil {
+		yield(version)
+	}
+}
