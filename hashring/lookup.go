@@ -1,0 +1,57 @@
+package hashring
+
+// Get returns the value of the node that holds key, or false if no node is up.
+func (r *Ring[V]) Get(key string) (V, bool) { return r.GetHash(r.config.hash(key)) }
+
+// GetBytes is [Ring.Get] for a key in a byte slice.
+func (r *Ring[V]) GetBytes(key []byte) (V, bool) { return r.Get(asString(key)) }
+
+// GetHash is [Ring.Get] for a key that is already hashed, as by [Ring.Hash]. A hash
+// of your own must be well mixed in all 64 bits: pass an integer ID through
+// [example.com/ashlar.git/hashing.Uint64]. [Nginx], [Libmemcached] and [Twemproxy]
+// use the low 32 bits.
+func (r *Ring[V]) GetHash(hash uint64) (value V, ok bool) {
+	s := r.current.Load()
+	if s == nil || s.up == 0 {
+		return value, false
+	}
+	return s.nodes[s.holder(s.slot(r.config.Placement.position(hash)))].Value, true
+}
+
+// GetNode is [Ring.Get] that returns the whole node, as it was given.
+func (r *Ring[V]) GetNode(key string) (Node[V], bool) {
+	s := r.current.Load()
+	if s == nil || s.up == 0 {
+		return Node[V]{}, false
+	}
+	return s.nodes[s.holder(s.slot(r.position(key)))], true
+}
+
+// AppendReplicas appends the values of the first n nodes that are up in key's replica
+// order, or of all that are up if those are fewer. The nodes are distinct, and the
+// first is [Ring.Get]'s. The order is each zone's best node for the key, then the rest.
+//
+// The first call after a change may build a table, of 4n bytes to each arc or point.
+// For n above 16 there is no table, and the time grows with the number of nodes.
+func (r *Ring[V]) AppendReplicas(dst []V, key string, n int) []V {
+	s := r.current.Load()
+	if s == nil || s.up == 0 || n < 1 {
+		return dst
+	}
+	slot, n := s.slot(r.position(key)), min(n, s.up)
+	if n == 1 {
+		return append(dst, s.nodes[s.holder(slot)].Value)
+	}
+	row := s.replicaRow(slot, n)
+	if row == nil {
+		s.order(slot, n, s.down, func(node uint16) { dst = append(dst, s.nodes[node].Value) })
+	}
+	for i := range row {
+		dst = append(dst, s.nodes[row[i].node()].Value)
+	}
+	return dst
+}
+
+func (r *Ring[V]) position(key string) uint32 {
+	return r.config.Placement.position(r.config.hash(key))
+}
