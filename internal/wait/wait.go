@@ -37,22 +37,23 @@ type List struct {
 // The error is nil, perhaps spuriously, or ctx.Err(). After nil the caller must
 // act on the condition if it holds, or else call Wake: nobody else was told.
 func (l *List) Wait(ctx context.Context, ready func() bool) error {
-	l.join()
+	l.Join()
 	if ready() {
-		l.unserved.Add(-1)
-		return nil
+		l.Leave()
+	} else if !l.Park(ctx.Done()) {
+		return ctx.Err()
 	}
-	return l.park(ctx)
+	return nil
 }
 
 // WaitLocked is [List.Wait] for a condition that mu guards, as in
 // [sync.Cond.Wait]: the caller holds mu, and holds it again on any return.
 func (l *List) WaitLocked(ctx context.Context, mu sync.Locker) error {
-	l.join()
-	mu.Unlock()
-	err := l.park(ctx)
-	mu.Lock()
-	return err
+	defer mu.Lock()
+	return l.Wait(ctx, func() bool {
+		mu.Unlock()
+		return false
+	})
 }
 
 // Wake ends up to n waits. It never blocks, may be called with or without a lock
@@ -66,24 +67,34 @@ func (l *List) Wake(n int) {
 // WakeAll ends every wait.
 func (l *List) WakeAll() { l.Wake(math.MaxInt) }
 
-func (l *List) join() {
+// Join is the first step of [List.Wait]; one Leave or Park must follow. The steps
+// are for hot paths: after a goroutine switch every return is mispredicted, so a
+// waiter resumes sooner the fewer frames it parks under.
+func (l *List) Join() {
 	// Empty elements take no memory, whatever the capacity.
 	l.once.Do(func() { l.tokens = make(chan struct{}, math.MaxInt32) })
 	l.unserved.Add(1)
 }
 
-func (l *List) park(ctx context.Context) error {
-	done := ctx.Done()
-	if done == nil { // a plain receive is much cheaper than a select
-		<-l.tokens
-		return nil
+// Leave undoes [List.Join].
+func (l *List) Leave() { l.unserved.Add(-1) }
+
+// Park waits after [List.Join], and reports false if done was closed first.
+func (l *List) Park(done <-chan struct{}) bool {
+	if done != nil {
+		return l.parkUntil(done)
 	}
+	<-l.tokens // much cheaper than a select
+	return true
+}
+
+func (l *List) parkUntil(done <-chan struct{}) bool {
 	select {
 	case <-l.tokens:
-		return nil
+		return true
 	case <-done:
-		l.unserved.Add(-1)
-		return ctx.Err()
+		l.Leave()
+		return false
 	}
 }
 
