@@ -1,0 +1,97 @@
+package simd
+
+import "math/bits"
+
+// A BitOp is a bitwise operation on two words.
+type BitOp uint8
+
+// The operations.
+const (
+	And    BitOp = iota // a & b
+	Or                  // a | b
+	Xor                 // a ^ b
+	AndNot              // a &^ b
+)
+
+// Combine sets dst[i] to a[i] op b[i] for every i in dst, which may be the same
+// slice as a or b.
+func Combine(op BitOp, dst, a, b []uint64) {
+	a, b = a[:len(dst):len(a)], b[:len(dst):len(b)]
+	for len(dst) > chunkWords {
+		combineChunk(op, dst[:chunkWords], a, b)
+		dst, a, b = dst[chunkWords:], a[chunkWords:], b[chunkWords:]
+	}
+	combineChunk(op, dst, a, b)
+}
+
+// CombineCount returns the number of one bits in a[i] op b[i] over every i in a.
+func CombineCount(op BitOp, a, b []uint64) (count uint64) {
+	b = b[:len(a):len(b)]
+	for len(a) > chunkWords {
+		count += combineCountChunk(op, a[:chunkWords], b)
+		a, b = a[chunkWords:], b[chunkWords:]
+	}
+	return count + combineCountChunk(op, a, b)
+}
+
+// OnesCount returns the number of one bits in words.
+func OnesCount(words []uint64) (count uint64) {
+	for len(words) > chunkWords {
+		count += onesCountChunk(words[:chunkWords])
+		words = words[chunkWords:]
+	}
+	return count + onesCountChunk(words)
+}
+
+func combinePortable(op BitOp, dst, a, b []uint64) {
+	switch op {
+	case And:
+		combineWith(dst, a, b, func(x, y uint64) uint64 { return x & y })
+	case Or:
+		combineWith(dst, a, b, func(x, y uint64) uint64 { return x | y })
+	case Xor:
+		combineWith(dst, a, b, func(x, y uint64) uint64 { return x ^ y })
+	default:
+		combineWith(dst, a, b, func(x, y uint64) uint64 { return x &^ y })
+	}
+}
+
+// combineWith is small enough to be inlined along with op, as is countWith.
+func combineWith(dst, a, b []uint64, op func(x, y uint64) uint64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = op(a[i], b[i])
+	}
+}
+
+func combineCountPortable(op BitOp, a, b []uint64) uint64 {
+	switch op {
+	case And:
+		return countWith(a, b, func(x, y uint64) uint64 { return x & y })
+	case Or:
+		return countWith(a, b, func(x, y uint64) uint64 { return x | y })
+	case Xor:
+		return countWith(a, b, func(x, y uint64) uint64 { return x ^ y })
+	default:
+		return countWith(a, b, func(x, y uint64) uint64 { return x &^ y })
+	}
+}
+
+func countWith(a, b []uint64, op func(x, y uint64) uint64) (count uint64) {
+	b = b[:len(a)]
+	for i, x := range a {
+		count += uint64(bits.OnesCount64(op(x, b[i])))
+	}
+	return count
+}
+
+func onesCountPortable(words []uint64) uint64 {
+	count := 0
+	for ; len(words) >= 4; words = words[4:] {
+		count += bits.OnesCount64(words[0]) + bits.OnesCount64(words[1]) + bits.OnesCount64(words[2]) + bits.OnesCount64(words[3])
+	}
+	for _, word := range words {
+		count += bits.OnesCount64(word)
+	}
+	return uint64(count)
+}

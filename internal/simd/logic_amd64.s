@@ -1,0 +1,213 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// Throughout, SI is a, DX is b, DI is dst, CX is the number of words left, and
+// AX is the offset in bytes. A step loads b first, since ANDN inverts its register.
+
+// DISPATCH jumps to the loop for the BitOp in BX; And falls through.
+#define DISPATCH \
+	XORL AX, AX         \
+	CMPB BX, $const_Or  \
+	JEQ  or             \
+	CMPB BX, $const_Xor \
+	JEQ  xor            \
+	JHI  andNot
+
+// LOOP512 runs STEP on four vectors at a time, then LAST on one at a time under
+// the mask K1, which leaves out the words past the end.
+#define LOOP512(STEP, LAST, OP, four, one) \
+four:                   \
+	CMPQ  CX, $32       \
+	JLT   one           \
+	STEP(OP, 0, Z0, Z4)   \
+	STEP(OP, 64, Z1, Z5)  \
+	STEP(OP, 128, Z2, Z6) \
+	STEP(OP, 192, Z3, Z7) \
+	ADDQ  $256, AX      \
+	SUBQ  $32, CX       \
+	JMP   four          \
+one:                    \
+	TESTQ CX, CX        \
+	JLE   done          \
+	MOVL  $0xff, BX     \
+	BZHIL CX, BX, BX    \
+	KMOVB BX, K1        \
+	LAST(OP)            \
+	ADDQ  $64, AX       \
+	SUBQ  $8, CX        \
+	JMP   one
+
+#define STORE(OP, offset, v, unused) \
+	VMOVDQU64 offset(DX)(AX*1), v    \
+	OP        offset(SI)(AX*1), v, v \
+	VMOVDQU64 v, offset(DI)(AX*1)
+
+#define LOAD_MASKED(OP) \
+	VMOVDQU64.Z (DX)(AX*1), K1, Z0 \
+	VMOVDQU64.Z (SI)(AX*1), K1, Z1 \
+	OP          Z1, Z0, Z0
+
+#define STORE_MASKED(OP) \
+	LOAD_MASKED(OP) \
+	VMOVDQU64 Z0, K1, (DI)(AX*1)
+
+// func combineAVX512(op BitOp, dst, a, b *uint64, n int)
+TEXT ·combineAVX512(SB), NOSPLIT, $0-40
+	MOVBLZX op+0(FP), BX
+	MOVQ    dst+8(FP), DI
+	MOVQ    a+16(FP), SI
+	MOVQ    b+24(FP), DX
+	MOVQ    n+32(FP), CX
+	DISPATCH
+	LOOP512(STORE, STORE_MASKED, VPANDQ, and, andTail)
+	LOOP512(STORE, STORE_MASKED, VPORQ, or, orTail)
+	LOOP512(STORE, STORE_MASKED, VPXORQ, xor, xorTail)
+	LOOP512(STORE, STORE_MASKED, VPANDNQ, andNot, andNotTail)
+
+done:
+	VZEROUPPER
+	RET
+
+// Counts add up in the lanes of Z4 to Z7.
+#define CLEAR_SUMS \
+	VPXOR X4, X4, X4 \
+	VPXOR X5, X5, X5 \
+	VPXOR X6, X6, X6 \
+	VPXOR X7, X7, X7
+
+// TOTAL256 and TOTAL512 leave the sum of the lanes in AX.
+#define TOTAL256 \
+	VEXTRACTI128 $1, Y4, X5    \
+	VPADDQ       X5, X4, X4    \
+	VPSHUFD      $0x4e, X4, X5 \
+	VPADDQ       X5, X4, X4    \
+	VMOVQ        X4, AX        \
+	VZEROUPPER
+
+#define TOTAL512 \
+	VPADDQ        Z5, Z4, Z4 \
+	VPADDQ        Z7, Z6, Z6 \
+	VPADDQ        Z6, Z4, Z4 \
+	VEXTRACTI64X4 $1, Z4, Y5 \
+	VPADDQ        Y5, Y4, Y4 \
+	TOTAL256
+
+#define COUNT(OP, offset, v, sum) \
+	VMOVDQU64 offset(DX)(AX*1), v    \
+	OP        offset(SI)(AX*1), v, v \
+	VPOPCNTQ  v, v                   \
+	VPADDQ    v, sum, sum
+
+#define COUNT_MASKED(OP) \
+	LOAD_MASKED(OP) \
+	VPOPCNTQ Z0, Z0 \
+	VPADDQ   Z0, Z4, Z4
+
+// func combineCountAVX512(op BitOp, a, b *uint64, n int) uint64
+TEXT ·combineCountAVX512(SB), NOSPLIT, $0-40
+	MOVBLZX op+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    b+16(FP), DX
+	MOVQ    n+24(FP), CX
+	CLEAR_SUMS
+	DISPATCH
+	LOOP512(COUNT, COUNT_MASKED, VPANDQ, and, andTail)
+	LOOP512(COUNT, COUNT_MASKED, VPORQ, or, orTail)
+	LOOP512(COUNT, COUNT_MASKED, VPXORQ, xor, xorTail)
+	LOOP512(COUNT, COUNT_MASKED, VPANDNQ, andNot, andNotTail)
+
+done:
+	TOTAL512
+	MOVQ AX, ret+32(FP)
+	RET
+
+#define ONES(OP, offset, v, sum) \
+	OP     offset(SI)(AX*1), v \
+	VPADDQ v, sum, sum
+
+#define ONES_MASKED(OP) \
+	VMOVDQU64.Z (SI)(AX*1), K1, Z0 \
+	OP          Z0, Z0             \
+	VPADDQ      Z0, Z4, Z4
+
+// func onesCountAVX512(words *uint64, n int) uint64
+TEXT ·onesCountAVX512(SB), NOSPLIT, $0-24
+	MOVQ words+0(FP), SI
+	MOVQ n+8(FP), CX
+	XORL AX, AX
+	CLEAR_SUMS
+	LOOP512(ONES, ONES_MASKED, VPOPCNTQ, loop, tail)
+
+done:
+	TOTAL512
+	MOVQ AX, ret+16(FP)
+	RET
+
+// LOOP256 leaves each vector of results in Y0 for USE.
+#define LOOP256(USE, OP, loop) \
+loop:                          \
+	VMOVDQU (DX)(AX*1), Y0     \
+	OP      (SI)(AX*1), Y0, Y0 \
+	USE                        \
+	ADDQ    $32, AX            \
+	SUBQ    $4, CX             \
+	JNE     loop               \
+	JMP     done
+
+#define STORE256 VMOVDQU Y0, (DI)(AX*1)
+
+// func combineAVX2(op BitOp, dst, a, b *uint64, n int)
+TEXT ·combineAVX2(SB), NOSPLIT, $0-40
+	MOVBLZX op+0(FP), BX
+	MOVQ    dst+8(FP), DI
+	MOVQ    a+16(FP), SI
+	MOVQ    b+24(FP), DX
+	MOVQ    n+32(FP), CX
+	DISPATCH
+	LOOP256(STORE256, VPAND, and)
+	LOOP256(STORE256, VPOR, or)
+	LOOP256(STORE256, VPXOR, xor)
+	LOOP256(STORE256, VPANDN, andNot)
+
+done:
+	VZEROUPPER
+	RET
+
+// The number of one bits in each of the 16 nibbles, then a mask for low nibbles.
+DATA nibbleOnes<>+0(SB)/8, $0x0302020102010100
+DATA nibbleOnes<>+8(SB)/8, $0x0403030203020201
+DATA nibbleOnes<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL nibbleOnes<>(SB), RODATA|NOPTR, $24
+
+// AVX2 cannot count bits, so each nibble is looked up in Y8. Y7 stays zero.
+#define COUNT256 \
+	VPSRLW  $4, Y0, Y1 \
+	VPAND   Y9, Y0, Y0 \
+	VPAND   Y9, Y1, Y1 \
+	VPSHUFB Y0, Y8, Y0 \
+	VPSHUFB Y1, Y8, Y1 \
+	VPADDB  Y1, Y0, Y0 \
+	VPSADBW Y7, Y0, Y0 \
+	VPADDQ  Y0, Y4, Y4
+
+// func combineCountAVX2(op BitOp, a, b *uint64, n int) uint64
+TEXT ·combineCountAVX2(SB), NOSPLIT, $0-40
+	MOVBLZX        op+0(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DX
+	MOVQ           n+24(FP), CX
+	VBROADCASTI128 nibbleOnes<>+0(SB), Y8
+	VPBROADCASTQ   nibbleOnes<>+16(SB), Y9
+	CLEAR_SUMS
+	DISPATCH
+	LOOP256(COUNT256, VPAND, and)
+	LOOP256(COUNT256, VPOR, or)
+	LOOP256(COUNT256, VPXOR, xor)
+	LOOP256(COUNT256, VPANDN, andNot)
+
+done:
+	TOTAL256
+	MOVQ AX, ret+32(FP)
+	RET

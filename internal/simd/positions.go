@@ -1,0 +1,39 @@
+package simd
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// positionWords is how many words are counted and then decoded at a time. They
+// stay in the first-level cache, and their density picks the kernel.
+const positionWords = 512
+
+// AppendPositions appends base plus the position of each one bit in words, in
+// ascending order. Like append, it writes nothing past the result's length.
+func AppendPositions(dst []uint32, words []uint64, base uint32) []uint32 {
+	for len(words) > 0 {
+		chunk := words[:min(len(words), positionWords)]
+		if count := int(onesCountChunk(chunk)); count > 0 {
+			if count > cap(dst)-len(dst) {
+				dst = slices.Grow(dst, count+int(OnesCount(words[len(chunk):])))
+			}
+			positionsChunk(dst[len(dst):len(dst)+count], chunk, base)
+			dst = dst[:len(dst)+count]
+		}
+		words, base = words[len(chunk):], base+64*positionWords
+	}
+	return dst
+}
+
+// positionsPortable fills dst, which has one element for each one bit.
+func positionsPortable(dst []uint32, words []uint64, base uint32) {
+	n := 0
+	for _, word := range words {
+		for ; word != 0; word &= word - 1 {
+			dst[n] = base + uint32(bits.TrailingZeros64(word))
+			n++
+		}
+		base += 64
+	}
+}
