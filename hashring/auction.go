@@ -1,10 +1,8 @@
 package hashring
 
 import (
-	"iter"
 	"math"
 	"math/bits"
-	"slices"
 
 	"example.com/ashlar.git/hashing"
 	"example.com/ashlar.git/internal/mem"
@@ -39,7 +37,7 @@ func newAuction(arcs int, members *roster, prev *auction) *auction {
 		roster: members,
 		width:  bits.TrailingZeros(uint(arcs)),
 		ranks:  make([]simd.Permutation, len(members.members)),
-		seats:  members.byZone(),
+		seats:  members.grouped(),
 		panels: make([]simd.Panel, (len(members.members)+simd.PanelSize-1)/simd.PanelSize),
 		owners: mem.Make[uint16](arcs),
 	}
@@ -60,7 +58,7 @@ func newAuction(arcs int, members *roster, prev *auction) *auction {
 }
 
 // screenCost is roughly how many swept bids take as long as one screen.
-func (a *auction) screenCost() float64 { return 20 + float64(len(a.members))/8 }
+func (a *auction) screenCost() float64 { return 40 + float64(len(a.members))/8 }
 
 // sweepDepth is how many bids to sweep for each arc. That leaves e^-depth of the arcs
 // to screen, and the sum of the two costs is least here.
@@ -69,15 +67,16 @@ func (a *auction) sweepDepth() float64 { return math.Log(a.screenCost()) }
 // open auctions every arc.
 func (a *auction) open() {
 	limit := a.sweepDepth() * costUnit / a.weight
-	best := unbid(len(a.owners))
-	for node := range a.members {
-		for arc, b := range a.sweep(uint16(node), bidLimit(limit)) {
-			best[arc] = min(best[arc], b)
+	best := mem.Make[bid](len(a.owners)) // complemented, so that 0 is noBid
+	a.sweep(a.seats, bidLimit(limit), func(node uint16, arcs []uint32, scores []bid) {
+		best, scores := best, scores[:len(arcs)]
+		for i, arc := range arcs {
+			best[arc] = max(best[arc], ^(scores[i] | bid(node)))
 		}
-	}
+	})
 	a.ceiling, a.openedWeight = bidLimit(limit), a.weight
 	for arc, b := range best {
-		if a.owners[arc] = bidder(b); b == noBid {
+		if a.owners[arc] = bidder(^b); ^b == noBid {
 			a.award(uint32(arc), limit)
 		}
 	}
@@ -92,7 +91,7 @@ func (a *auction) worthAmending(prev *auction, c change) bool {
 		}
 	}
 	for _, node := range c.joined {
-		bidsPerArc += 2 * min(1, score(prev.ceiling)/costUnit*a.members[node].weight)
+		bidsPerArc += 4 * min(1, score(prev.ceiling)/costUnit*a.members[node].weight)
 	}
 	// Amending never lowers the ceiling, so it goes stale as a ring grows.
 	return bidsPerArc < a.sweepDepth()+1 && a.weight <= 2*prev.openedWeight
@@ -101,25 +100,41 @@ func (a *auction) worthAmending(prev *auction, c change) bool {
 // amend auctions the arcs of the nodes that left, and lets those that joined outbid the owners.
 func (a *auction) amend(prev *auction, c change) {
 	a.ceiling, a.openedWeight = prev.ceiling, prev.openedWeight
-	owners := a.owners[:len(prev.owners)]
-	for arc, was := range prev.owners {
-		if owners[arc] = c.renumber[was]; owners[arc] == nobody {
-			a.award(uint32(arc), score(prev.bidFor(uint32(arc), was)))
+	for _, arc := range renumber(a.owners, prev.owners, c.renumber) {
+		a.award(arc, score(prev.bidFor(arc, prev.owners[arc])))
+	}
+	a.sweep(c.joined, a.ceiling, func(node uint16, arcs []uint32, scores []bid) {
+		for i, arc := range arcs {
+			a.owners[arc] = bidder(min(scores[i]|bid(node), a.bidFor(arc, a.owners[arc])))
+		}
+	})
+}
+
+// renumber copies owners under their new numbers, and returns the arcs left with nobody.
+func renumber(dst, owners, numbers []uint16) (orphans []uint32) {
+	for arc := 0; arc < len(owners); arc++ {
+		if arc += renumberRun(dst[arc:], owners[arc:], numbers); arc < len(owners) {
+			orphans = append(orphans, uint32(arc))
 		}
 	}
-	for _, node := range c.joined {
-		for arc, b := range a.sweep(node, a.ceiling) {
-			if b < a.bidFor(arc, owners[arc]) {
-				owners[arc] = node
-			}
+	return orphans
+}
+
+//go:noinline
+func renumberRun(dst, owners, numbers []uint16) int {
+	dst = dst[:len(owners)]
+	for i, was := range owners {
+		if dst[i] = numbers[was]; dst[i] == nobody {
+			return i
 		}
 	}
+	return len(owners)
 }
 
 // award screens one arc, whose best score is likely just above floor.
 func (a *auction) award(arc uint32, floor float64) {
 	var best [1]bid
-	a.rank(arc, floor, nil, best[:])
+	a.rank(arc, 1, floor, nil, best[:])
 	a.owners[arc], a.ceiling = bidder(best[0]), max(a.ceiling, best[0])
 }
 
@@ -127,16 +142,33 @@ func (a *auction) bidFor(arc uint32, node uint16) bid {
 	return newBid(cost(a.ranks[node].Apply(arc), a.width), a.members[node].weight, node)
 }
 
-// sweep yields a node's bids up to limit, with their arcs.
-func (a *auction) sweep(node uint16, limit bid) iter.Seq2[uint32, bid] {
-	return func(yield func(uint32, bid) bool) {
-		arcs, weight, width := a.ranks[node].Inverse(), a.members[node].weight, a.width
-		for rank := range uint32(1) << width {
-			if b := newBid(cost(rank, width), weight, node); b > limit || !yield(arcs.Apply(rank), b) {
-				return
+// sweep passes visit the bids of the nodes up to limit, in batches: scores[i]|node is the
+// bid for arcs[i]. Neighbours of equal weight share the work of scoring.
+func (a *auction) sweep(nodes []uint16, limit bid, visit func(node uint16, arcs []uint32, scores []bid)) {
+	var arcs [simd.RunSize]uint32
+	var scores [simd.RunSize]bid
+	var inverses []simd.Permutation
+	for ; len(nodes) > 0; nodes = nodes[len(inverses):] {
+		weight := a.members[nodes[0]].weight
+		for inverses = inverses[:0]; len(inverses) < len(nodes) && a.members[nodes[len(inverses)]].weight == weight; {
+			inverses = append(inverses, a.ranks[nodes[len(inverses)]].Inverse())
+		}
+		for first, n := 0, len(scores); n == len(scores); first += n {
+			n = scoreRun(scores[:min(len(scores), len(a.owners)-first)], uint32(first), a.width, weight, limit)
+			for i := range inverses {
+				inverses[i].ApplyRun(&arcs, uint32(first))
+				visit(nodes[i], arcs[:n], scores[:n])
 			}
 		}
 	}
 }
 
-func unbid(n int) []bid { return slices.Repeat([]bid{noBid}, n) }
+// scoreRun fills scores for the ranks from first on, and returns how many are within limit.
+func scoreRun(scores []bid, first uint32, width int, weight float64, limit bid) int {
+	for i := range scores {
+		if scores[i] = newBid(cost(first+uint32(i), width), weight, 0); scores[i] > limit {
+			return i
+		}
+	}
+	return len(scores)
+}

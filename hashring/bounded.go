@@ -5,10 +5,6 @@ import (
 	"sync"
 )
 
-// rememberedFallbacks is how many replicas Acquire takes from the router's memo before it
-// ranks the rest. Most keys find room among them.
-const rememberedFallbacks = 3
-
 // Bounded is consistent hashing with bounded loads, for hot keys. It counts the work in
 // flight on each node, and sends a key to the first of its replicas that has room.
 //
@@ -114,9 +110,10 @@ func (l *ledger) firstWithRoom(slot int, factor float64) uint16 {
 	if hasRoom(node) {
 		return node
 	}
-	row := r.replicaRow(slot, min(rememberedFallbacks, r.up))
-	for i := range row {
-		if node = row[i].node(); hasRoom(node) {
+	n := min(usualReplicas, r.up) // most keys find room among these
+	row := r.remembered(n).row(slot)
+	for range n {
+		if node = row.next(); hasRoom(node) {
 			return node
 		}
 	}

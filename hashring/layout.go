@@ -46,11 +46,13 @@ func (l *layout) end(slot int) uint64 {
 // order visits the first n nodes of a slot's replica order that are not marked in
 // skip. There must be that many.
 func (l *layout) order(slot, n int, skip []bool, visit func(node uint16)) {
-	words := n
+	var words int
 	if l.circle != nil {
 		words = l.circle.scratchWords()
+	} else {
+		words = l.auction.scratchWords(n)
 	}
-	var small [64]uint64
+	var small [maxInserted]uint64
 	scratch := small[:]
 	if words > len(small) {
 		large := largeScratch.Get().(*[]uint64)
@@ -64,8 +66,7 @@ func (l *layout) order(slot, n int, skip []bool, visit func(node uint16)) {
 		l.circle.walk(slot, n, skip, scratch[:words], visit)
 		return
 	}
-	l.auction.rank(uint32(slot), 0, skip, scratch[:words])
-	for _, b := range scratch[:words] {
+	for _, b := range l.auction.rank(uint32(slot), n, 0, skip, scratch) {
 		visit(bidder(b))
 	}
 }

@@ -1,7 +1,18 @@
 package hashring
 
+import "example.com/ashlar.git/hashing"
+
 // Get returns the value of the node that holds key, or false if no node is up.
-func (r *Ring[V]) Get(key string) (V, bool) { return r.GetHash(r.config.hash(key)) }
+func (r *Ring[V]) Get(key string) (value V, ok bool) {
+	s := r.current.Load()
+	if s == nil || s.up == 0 {
+		return value, false
+	}
+	if s.circle == nil && s.heirs == nil && !r.config.HashTags {
+		return s.nodes[s.owners[hashing.String(key)>>32>>(s.shift&63)]].Value, true
+	}
+	return s.nodes[s.holder(s.slot(r.position(key)))].Value, true
+}
 
 // GetBytes is [Ring.Get] for a key in a byte slice.
 func (r *Ring[V]) GetBytes(key []byte) (V, bool) { return r.Get(asString(key)) }
@@ -42,12 +53,13 @@ func (r *Ring[V]) AppendReplicas(dst []V, key string, n int) []V {
 	if n == 1 {
 		return append(dst, s.nodes[s.holder(slot)].Value)
 	}
-	row := s.replicaRow(slot, n)
-	if row == nil {
+	if n > maxRemembered {
 		s.order(slot, n, s.down, func(node uint16) { dst = append(dst, s.nodes[node].Value) })
+		return dst
 	}
-	for i := range row {
-		dst = append(dst, s.nodes[row[i].node()].Value)
+	row := s.remembered(n).row(slot)
+	for range n {
+		dst = append(dst, s.nodes[row.next()].Value)
 	}
 	return dst
 }

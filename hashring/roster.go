@@ -56,10 +56,13 @@ func newRoster[V any](nodes []Node[V]) *roster {
 	return r
 }
 
-// byZone returns the members' numbers, with those of a zone together.
-func (r *roster) byZone() []uint16 {
+// grouped returns the members' numbers, sorted by zone and then by weight.
+func (r *roster) grouped() []uint16 {
 	order := upTo(len(r.members))
-	slices.SortFunc(order, func(i, j uint16) int { return cmp.Compare(r.members[i].zone, r.members[j].zone) })
+	slices.SortFunc(order, func(i, j uint16) int {
+		a, b := &r.members[i], &r.members[j]
+		return cmp.Or(cmp.Compare(a.zone, b.zone), cmp.Compare(a.weight, b.weight))
+	})
 	return order
 }
 

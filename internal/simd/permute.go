@@ -26,6 +26,18 @@ func (p *Permutation) Apply(x uint32) uint32 {
 	return ((x^x>>(p.shift&31))*p.mul[2] + p.add[2]) & p.mask
 }
 
+// RunSize is how many values [Permutation.ApplyRun] covers.
+const RunSize = 256
+
+// ApplyRun sets each dst[i] to the image of first+i, modulo the permutation's range.
+func (p *Permutation) ApplyRun(dst *[RunSize]uint32, first uint32) { applyRun(p, dst, first) }
+
+func applyRunPortable(p *Permutation, dst *[RunSize]uint32, first uint32) {
+	for i := range dst {
+		dst[i] = p.Apply(first + uint32(i))
+	}
+}
+
 // Inverse returns the permutation that undoes p. It has the same form, because a
 // xor with a shift by half the width or more undoes itself.
 func (p *Permutation) Inverse() Permutation {

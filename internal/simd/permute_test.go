@@ -22,6 +22,21 @@ func TestPermutationInverseUndoesIt(t *testing.T) {
 	}
 }
 
+func TestApplyRunMatchesApply(t *testing.T) {
+	simdtest.EachLevel(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(3, 3))
+		for width := range 25 {
+			perm, first := simd.NewPermutation(rng.Uint64(), width), rng.Uint32N(1<<width)
+			var got, want [simd.RunSize]uint32
+			for i := range want {
+				want[i] = perm.Apply((first + uint32(i)) % (1 << width))
+			}
+			perm.ApplyRun(&got, first)
+			require.Equal(t, want, got, "width %d", width)
+		}
+	})
+}
+
 func TestPanelMatchesItsPermutations(t *testing.T) {
 	simdtest.EachLevel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(2, 2))
