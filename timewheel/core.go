@@ -3,18 +3,19 @@ package timewheel
 import (
 	"math"
 	"math/bits"
+
+	"example.com/ashlar.git/internal/simd"
 )
 
 // The core orders nodes by an int64 deadline, in whatever unit its owner uses.
 //
-//   - grain: 2^shift units, the width of a slot on level 0.
-//   - cursor: the grain that the core has reached.
-//   - level: 64 slots, each as wide as the whole level below. Read as base-64
-//     numbers, a node's grain and the cursor first differ at some digit: its
-//     position is the node's level, and its value the node's slot.
+//   - cursor: the time that the core has reached.
+//   - level: 64 slots, each as wide as the whole level below; on level 0, one
+//     unit. Read as base-64 numbers, a deadline and the cursor first differ at
+//     some digit: its position is the node's level, and its value the slot.
 //   - cascade: when the cursor enters a slot, its nodes are filed again, lower.
-//   - near: a heap of the nodes that the cursor has reached. It also holds the
-//     first few nodes of all, so that a small core needs no levels.
+//   - near: a heap of the nodes that the cursor has reached. It also takes a
+//     few others, so that a small core needs no levels and a thin slot no cascade.
 //
 // A slot is an array, not a list, so the cache misses of a cascade overlap. A
 // node may lie in a slot that starts before its deadline, never in one that
@@ -26,7 +27,7 @@ const (
 	digitBits     = 6
 	slotsPerLevel = 1 << digitBits
 
-	smallCore    = 16   // nodes held without levels
+	fewNodes     = 16   // as many as the heap handles sooner than the levels
 	cascadeSlice = 64   // nodes moved by one step
 	spareRoom    = 4096 // unused capacity that is never worth giving back
 )
@@ -39,6 +40,8 @@ const (
 	inNear
 	firstSlot // plus level*slotsPerLevel + digit
 )
+
+func slotPlace(level, digit uint) place { return firstSlot + place(level*slotsPerLevel+digit) }
 
 func (p place) slot() (level, digit uint) {
 	return uint(p-firstSlot) / slotsPerLevel, uint(p-firstSlot) % slotsPerLevel
@@ -58,15 +61,15 @@ type level[T any] struct {
 	slots    [slotsPerLevel][]*node[T]
 }
 
-// The zero core is empty, with a grain of one unit.
+// The zero core is empty and ready to use.
 type core[T any] struct {
 	levels  []level[T]
 	near    heap[T]
 	cursor  int64
-	horizon int64 // with levels: no occupied slot starts before it
+	first   place // with levels: a slot, maybe empty, that no occupied one precedes
+	horizon int64 // its start, or never
 	len     int
 	room    int // total capacity of the slots
-	shift   uint8
 }
 
 // schedule gives n, filed or not, a new deadline.
@@ -120,7 +123,7 @@ func (c *core[T]) ready(now int64) bool {
 	if c.next() <= now {
 		return true
 	}
-	c.cursor = max(c.cursor, now>>c.shift)
+	c.cursor = max(c.cursor, now)
 	return false
 }
 
@@ -136,64 +139,78 @@ func (c *core[T]) step() *node[T] {
 	return n
 }
 
+// cascade files a slice of the first slot's nodes again.
 func (c *core[T]) cascade() {
-	l, digit, start := c.earliestSlot()
-	if start > c.horizon {
-		c.horizon = start
-		return
-	}
-	c.cursor = start >> c.shift
+	l, digit := c.first.slot()
+	c.cursor = c.horizon
 	nodes := c.levels[l].slots[digit]
 	rest := max(len(nodes)-cascadeSlice, 0)
 	c.truncate(l, digit, rest)
-	for _, n := range nodes[rest:] {
-		c.file(n)
-	}
-	clear(nodes[rest:])
-}
-
-// earliestSlot returns the occupied slot that starts first; start is never if there is none.
-func (c *core[T]) earliestSlot() (level, digit uint, start int64) {
-	start = never
-	for l := range uint(len(c.levels)) {
-		if occupied := c.levels[l].occupied; occupied != 0 {
-			d := uint(bits.TrailingZeros64(occupied))
-			if s := c.start(l, d); s < start {
-				level, digit, start = l, d, s
+	if len(nodes) <= fewNodes {
+		// The heap sorts so few sooner than the lower levels would.
+		last := c.cursor | (1<<(l*digitBits) - 1)
+		for _, n := range nodes {
+			if n.due <= last {
+				c.near.push(n)
+			} else {
+				c.file(n)
 			}
 		}
+	} else {
+		for _, n := range nodes[rest:] {
+			simd.Prefetch(n)
+		}
+		for _, n := range nodes[rest:] {
+			c.file(n)
+		}
 	}
-	return level, digit, start
+	clear(nodes[rest:])
+	if rest == 0 {
+		c.findFirst()
+	}
+}
+
+// findFirst finds the slot that starts first. Between cascades, the slots of
+// each level all start before those of the next.
+func (c *core[T]) findFirst() {
+	c.horizon = never
+	for l := range uint(len(c.levels)) {
+		if occupied := c.levels[l].occupied; occupied != 0 {
+			digit := uint(bits.TrailingZeros64(occupied))
+			c.first, c.horizon = slotPlace(l, digit), c.start(l, digit)
+			return
+		}
+	}
 }
 
 // start returns the earliest deadline that belongs in a slot.
 func (c *core[T]) start(level, digit uint) int64 {
 	low := level * digitBits & 63
-	return (c.cursor>>low&^(slotsPerLevel-1) | int64(digit)) << low << (c.shift & 63)
+	return (c.cursor>>low&^(slotsPerLevel-1) | int64(digit)) << low
 }
 
 func (c *core[T]) file(n *node[T]) {
-	grain := n.due >> (c.shift & 63)
-	if grain <= c.cursor || c.levels == nil && c.len <= smallCore {
+	if n.due <= c.cursor || c.levels == nil && c.len <= fewNodes {
 		c.near.push(n)
 		return
 	}
-	l := uint(bits.Len64(uint64(grain^c.cursor))-1) / digitBits
+	l := uint(bits.Len64(uint64(n.due^c.cursor))-1) / digitBits
 	if l >= uint(len(c.levels)) {
 		c.addLevels(l + 1)
 	}
-	low := l * digitBits & 63
-	digit := uint(grain>>low) % slotsPerLevel
+	digit := uint(n.due>>(l*digitBits&63)) % slotsPerLevel
 	level := &c.levels[l]
 	slot := &level.slots[digit]
+	n.place, n.pos = slotPlace(l, digit), uint32(len(*slot))
 	if len(*slot) == 0 {
 		level.occupied |= 1 << digit
-		c.horizon = min(c.horizon, c.start(l, digit))
+		if start := c.start(l, digit); start < c.horizon {
+			c.first, c.horizon = n.place, start
+		}
 	}
 	if len(*slot) == cap(*slot) {
 		c.resize(slot, max(2*len(*slot), 4))
 	}
-	n.place, n.pos = firstSlot+place(l*slotsPerLevel+digit), uint32(len(*slot))
 	*slot = append(*slot, n)
 }
 

@@ -39,7 +39,7 @@ func (c *core[T]) checkInvariants(t *testing.T) {
 			}
 			for i, n := range slot {
 				atLevel, atDigit := n.place.slot()
-				if atLevel != l || atDigit != digit || int(n.pos) != i || n.due < start || start < c.horizon || start>>c.shift < c.cursor {
+				if atLevel != l || atDigit != digit || int(n.pos) != i || n.due < start || start < c.horizon || start < c.cursor {
 					t.Fatalf("level %d, slot %d from %d, horizon %d, cursor %d: node %d is %+v", l, digit, start, c.horizon, c.cursor, i, *n)
 				}
 			}
@@ -58,7 +58,7 @@ func (c *core[T]) checkInvariants(t *testing.T) {
 func TestCoreYieldsNodesInOrder(t *testing.T) {
 	for seed := range uint64(scaled(60)) {
 		rng := newRand(seed)
-		c := core[int]{shift: uint8(seed % 3 * 5)}
+		var c core[int]
 		nodes := make([]node[int], 1<<(3+seed%8))
 		filed := map[*node[int]]bool{}
 		maxBits, now := 4+rng.IntN(45), int64(0)

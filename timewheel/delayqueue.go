@@ -3,7 +3,6 @@ package timewheel
 import (
 	"errors"
 	"iter"
-	"math/bits"
 	"sync"
 	"time"
 
@@ -27,8 +26,8 @@ type Item[K comparable, V any] struct {
 // or deleted. It is safe for concurrent use, and has no goroutine of its own.
 // Make one with [NewDelayQueue].
 //
-// Set, Get and Delete take amortized O(1) time. An item that is due, or is
-// popped, costs O(log n) in the number that are overdue or share its tick.
+// Setting, getting, deleting and popping take amortized O(1) time; among n items
+// set for the past, or for the very same instant, O(log n).
 type DelayQueue[K comparable, V any] struct {
 	hasher hashing.Random[K]
 	tick   time.Duration
@@ -56,8 +55,6 @@ func NewDelayQueue[K comparable, V any](tick time.Duration) *DelayQueue[K, V] {
 	mustBePositive(tick)
 	q := &DelayQueue[K, V]{hasher: hashing.NewRandom[K](), tick: tick, clock: wallClock{start: time.Now()}}
 	q.alarm = newAlarm(q.wake)
-	// The grain only sets how many items the near heap sorts at once, so a coarse tick need not widen it.
-	q.core.shift = uint8(bits.Len64(uint64(min(tick, time.Millisecond))) - 1)
 	q.core.near.tieBreak = func(a, b *cell[entry[K, V]]) bool { return a.serial < b.serial }
 	return q
 }
@@ -68,6 +65,7 @@ func (q *DelayQueue[K, V]) Set(key K, v V, delay time.Duration) error {
 	hash := q.hash(key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.index.Prefetch(hash) // loads while the clock is read
 	due := later(q.clock.now(), delay)
 	return q.set(hash, Item[K, V]{key, v, q.clock.toTime(due)}, due)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -261,10 +262,26 @@ func TestEachItemGoesToOneTaker(t *testing.T) {
 	})
 }
 
-func TestWallClockFollowsJumps(t *testing.T) {
-	c := wallClock{start: time.Now()}
-	start := c.start
-	c.sync(start.Add(time.Hour))
-	require.True(t, c.start == start, "without a jump, nothing moves") //nolint:staticcheck // both readings must be equal
-	require.Equal(t, time.Hour, c.latest)
+// stepped returns t as it would read had the wall clock been stepped by d. No API
+// makes such a time, so this edits the monotonic reading, a Time's second field.
+func stepped(t time.Time, d time.Duration) time.Time {
+	t = t.Add(d)
+	(*[2]time.Duration)(unsafe.Pointer(&t))[1] -= d
+	return t
+}
+
+func TestDueTimesFollowAStepOfTheWallClock(t *testing.T) {
+	newQueue := func() *DelayQueue[int, int] {
+		q := NewDelayQueue[int, int](ms)
+		q.clock.start = stepped(q.clock.start.Add(-time.Minute), day) // made a minute ago, when the clock was a day fast
+		return q
+	}
+	q := newQueue()
+	require.NoError(t, q.SetAt(1, 1, time.Now().Round(0).Add(time.Hour)))
+	_, ok := q.TryPop()
+	require.False(t, ok)
+
+	q = newQueue()
+	require.NoError(t, q.Set(1, 1, time.Hour))
+	require.WithinDuration(t, time.Now().Add(time.Hour), slices.Collect(q.All())[0].Due.Round(0), time.Hour)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"runtime"
+	"sync/atomic"
 	"time"
 	"unsafe"
 )
@@ -29,6 +30,8 @@ type Scheduler struct {
 	start  time.Time
 	tick   time.Duration
 	pool   *pool
+
+	drainedAt atomic.Int64 // see countGroup
 }
 
 const maxShards = 64
@@ -44,7 +47,7 @@ func New(cfg Config) (*Scheduler, error) {
 		cfg.Tick = time.Millisecond
 	}
 	s := &Scheduler{
-		shards: make([]shard, min(4<<bits.Len(uint(runtime.GOMAXPROCS(0)-1)), maxShards)),
+		shards: make([]shard, min(8<<bits.Len(uint(runtime.GOMAXPROCS(0)-1)), maxShards)),
 		start:  time.Now(),
 		tick:   cfg.Tick,
 		pool:   &pool{maxWorkers: cfg.MaxWorkers, onPanic: cfg.OnPanic},

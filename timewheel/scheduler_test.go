@@ -64,7 +64,7 @@ func seconds(values ...time.Duration) []time.Duration {
 func makeBusy(s *Scheduler) {
 	for i := range s.shards {
 		timer := &Timer{value: task{func() {}, &s.shards[i]}}
-		for range busyArms + 1 {
+		for range 2 * busyArms {
 			timer.Reset(time.Hour)
 		}
 		timer.Stop()

@@ -7,11 +7,6 @@ import (
 
 // A shard is a core, a lock, and an alarm that is set for the core's next step.
 // A shard with nothing due is never woken.
-//
-// Reading the clock costs more than all the rest of arming a timer, and a cached
-// reading would fire timers early. So a busy shard stages delays, and stamps a
-// group of them with one later reading: when the stage is full, before it fires
-// anything, and at the end of each window in any case.
 type shard struct {
 	mu      sync.Mutex
 	stage   []stagedTimer
@@ -28,16 +23,9 @@ type shard struct {
 	_ [64]byte // keeps the next shard's lock off these cache lines
 }
 
-type stagedTimer struct {
-	timer *Timer
-	delay time.Duration
-}
-
 const (
-	maxWindow = time.Millisecond // a window is this or a tick, whichever is shorter
-	busyArms  = 256              // arms in one window that start the staging
-	stageLen  = 64               // also the arms in one window that keep it going
-	fireSlice = 256              // timers fired, or an equal effort, for each hold of the lock
+	largeCore = 4096 // timers in a shard whose slots no longer stay in the cache
+	fireSlice = 256  // timers fired, or an equal effort, for each hold of the lock
 )
 
 // The methods up to len need the lock held.
@@ -47,42 +35,23 @@ func (sh *shard) arm(t *Timer, d time.Duration) {
 	sh.activate(t)
 	sh.arms++
 	switch {
-	case !sh.staging || d <= 0:
-		sh.armNow(t, d)
-	case t.marks.stage != 0:
-		sh.stage[t.marks.stage-1].delay = d
-	default:
-		sh.stage = append(sh.stage, stagedTimer{t, d})
-		t.marks.stage = uint8(len(sh.stage))
-		if len(sh.stage) == stageLen {
-			sh.stamp()
-			sh.setAlarm()
-		}
-	}
-}
-
-func (sh *shard) armNow(t *Timer, d time.Duration) {
-	if sh.closed {
-		return
-	}
-	sh.unstage(t)
-	now := sh.scheduler.now()
-	if !sh.staging {
-		if now >= sh.windowEnd {
-			sh.openWindow(now)
-		}
-		sh.staging = sh.arms >= busyArms
-	}
-	if d <= 0 {
-		sh.armAt(t, now-now%sh.scheduler.tick)
-	} else {
+	case sh.staging && d > 0:
+		sh.enstage(t, d)
+	case sh.closed:
+	case d > 0:
+		now := sh.scheduler.now()
+		sh.observe(now)
 		sh.armAt(t, later(now, d))
+	default:
+		sh.disarm(t)
+		sh.scheduler.pool.submit([]func(){t.value.run})
 	}
 }
 
-// armAt makes t, which is active and not staged, fire at a deadline.
+// armAt makes t, which is active, fire at a deadline.
 func (sh *shard) armAt(t *Timer, deadline time.Duration) {
 	if !sh.closed {
+		sh.unstage(t)
 		sh.file(t, deadline)
 		sh.setAlarm()
 	}
@@ -117,38 +86,14 @@ func (sh *shard) deactivate(t *Timer) {
 
 func (sh *shard) disarm(t *Timer) {
 	sh.deactivate(t)
-	if !sh.closed {
+	switch {
+	case sh.closed:
+	case sh.staging && t.place != unfiled && sh.core.len > largeCore:
+		sh.enstage(t, never) // removal misses the cache; a stamp lets the misses overlap
+	default:
 		sh.unstage(t)
 		sh.core.remove(t.node())
 	}
-}
-
-func (sh *shard) unstage(t *Timer) {
-	if t.marks.stage == 0 {
-		return
-	}
-	last := len(sh.stage) - 1
-	sh.stage[last].timer.marks.stage = t.marks.stage
-	sh.stage[t.marks.stage-1] = sh.stage[last]
-	sh.stage[last].timer = nil
-	sh.stage = sh.stage[:last]
-	t.marks.stage = 0
-}
-
-// stamp reads the clock, starts the staged delays from that reading, and returns it.
-func (sh *shard) stamp() time.Duration {
-	now := sh.scheduler.now()
-	for _, staged := range sh.stage {
-		staged.timer.marks.stage = 0
-		sh.file(staged.timer, later(now, staged.delay))
-	}
-	clear(sh.stage)
-	sh.stage = sh.stage[:0]
-	return now
-}
-
-func (sh *shard) openWindow(now time.Duration) {
-	sh.windowEnd, sh.arms = later(now, min(sh.scheduler.tick, maxWindow)), 0
 }
 
 // setAlarm brings the alarm forward, if need be, to the shard's next work.
@@ -183,10 +128,7 @@ func (sh *shard) fireSome() bool {
 		return false
 	}
 	now := sh.stamp()
-	if sh.staging && now >= sh.windowEnd {
-		sh.staging = sh.arms >= stageLen
-		sh.openWindow(now)
-	}
+	sh.observe(now)
 	tick := int64(now / sh.scheduler.tick)
 	fired := make([]func(), 0, fireSlice)
 	for effort := 0; effort < fireSlice && sh.core.ready(tick); effort++ {

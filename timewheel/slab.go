@@ -7,6 +7,7 @@ type slab[T any] struct {
 	serial uint64 // the last one given out
 	free   uint32 // the first free node's index plus one; the list runs through pos
 	len    int
+	room   int // total capacity of the chunks
 }
 
 type cell[T any] struct {
@@ -15,16 +16,16 @@ type cell[T any] struct {
 	index  uint32
 }
 
+// Each chunk adds half to the room, up to maxChunk nodes.
 const (
-	chunkBits   = 8
-	chunkLen    = 1 << chunkBits
-	firstChunk  = 4  // chunks double from this length up to chunkLen
-	spareChunks = 16 // chunks that are never worth giving back
+	minChunk  = 5
+	chunkBits = 10
+	maxChunk  = 1 << chunkBits
 )
 
 // at returns the node with the given index, or nil if there is none.
 func (s *slab[T]) at(index uint32) *node[cell[T]] {
-	chunk, offset := int(index>>chunkBits), int(index%chunkLen)
+	chunk, offset := int(index>>chunkBits), int(index%maxChunk)
 	if chunk >= len(s.chunks) || offset >= len(s.chunks[chunk]) {
 		return nil
 	}
@@ -33,11 +34,13 @@ func (s *slab[T]) at(index uint32) *node[cell[T]] {
 
 // alloc returns an unfiled node with a new serial and a zero item.
 func (s *slab[T]) alloc() *node[cell[T]] {
+	var n *node[cell[T]]
 	if s.free == 0 {
-		s.grow()
+		n = s.extend()
+	} else {
+		n = s.at(s.free - 1)
+		s.free = n.pos
 	}
-	n := s.at(s.free - 1)
-	s.free = n.pos
 	s.len++
 	s.renew(n)
 	return n
@@ -59,17 +62,19 @@ func (s *slab[T]) release(n *node[cell[T]]) {
 
 func (s *slab[T]) clear() { *s = slab[T]{serial: s.serial} }
 
-func (s *slab[T]) grow() {
-	length := firstChunk
-	if last := len(s.chunks) - 1; last >= 0 {
-		length = min(2*len(s.chunks[last]), chunkLen)
+// extend returns a node that has never been used. There must be no free one.
+func (s *slab[T]) extend() *node[cell[T]] {
+	if s.len == s.room {
+		capacity := min(max(s.room/2, minChunk), maxChunk)
+		s.chunks = append(s.chunks, make([]node[cell[T]], 0, capacity))
+		s.room += capacity
 	}
-	chunk, base := make([]node[cell[T]], length), uint32(len(s.chunks))<<chunkBits
-	for i := length - 1; i >= 0; i-- {
-		chunk[i].value.index = base + uint32(i)
-		chunk[i].pos, s.free = s.free, base+uint32(i)+1
-	}
-	s.chunks = append(s.chunks, chunk)
+	last := len(s.chunks) - 1
+	offset := len(s.chunks[last])
+	s.chunks[last] = s.chunks[last][:offset+1]
+	n := &s.chunks[last][offset]
+	n.value.index = uint32(last)<<chunkBits | uint32(offset)
+	return n
 }
 
 // all yields the nodes in use.
@@ -85,7 +90,7 @@ func (s *slab[T]) all(yield func(*node[cell[T]]) bool) {
 
 // sparse reports whether so few nodes are in use that compact is worth its cost.
 func (s *slab[T]) sparse() bool {
-	return len(s.chunks) > spareChunks && s.len < len(s.chunks)*(chunkLen/8)
+	return (s.room-spareRoom)/8 > s.len
 }
 
 // compact moves the nodes in use, which are filed in c or nowhere, into as few

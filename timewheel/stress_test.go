@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -12,7 +13,7 @@ import (
 )
 
 // Delays are whole multiples of 10 ms, as are the times of calls but for 5 ms,
-// so that rounding and staging cannot change an answer.
+// so that rounding and staging cannot change an answer. Some delays are negative.
 func TestStopAndResetAnswerAsTheRuntime(t *testing.T) {
 	type pair struct {
 		ours    *Timer
@@ -22,21 +23,25 @@ func TestStopAndResetAnswerAsTheRuntime(t *testing.T) {
 	for seed := range uint64(scaled(20)) {
 		withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
 			rng := newRand(seed)
-			delay := func() time.Duration { return time.Duration(spread(rng, 12))*10*ms + 5*ms }
+			delay := func() time.Duration { return time.Duration(spread(rng, 12))*10*ms - 5*ms }
 			pairs := make([]pair, 100)
 			for i := range pairs {
 				p, d := &pairs[i], delay()
 				p.ours, p.runtime = s.AfterFunc(d, func() { p.lead.Add(1) }), time.AfterFunc(d, func() { p.lead.Add(-1) })
 			}
+			synctest.Wait()
 			for range 100 {
 				for range spread(rng, 11) {
 					if p, d := &pairs[rng.IntN(len(pairs))], delay(); rng.IntN(3) == 0 {
 						require.Equal(t, p.runtime.Stop(), p.ours.Stop())
 					} else {
 						require.Equal(t, p.runtime.Reset(d), p.ours.Reset(d))
+						if d < 0 {
+							synctest.Wait() // until then, either answer is right
+						}
 					}
 				}
-				sleep(delay() + 5*ms)
+				sleep(delay() + 15*ms)
 				for i := range pairs {
 					require.Zero(t, pairs[i].lead.Load(), "seed %d, timer %d", seed, i)
 				}

@@ -34,7 +34,7 @@ type Wheel[T any] struct {
 // beyond that stays pending. NewWheel panics if tick is not positive.
 func NewWheel[T any](start time.Time, tick time.Duration) *Wheel[T] {
 	mustBePositive(tick)
-	w := &Wheel[T]{scale: scale{start, tick}}
+	w := &Wheel[T]{scale: newScale(start, tick)}
 	w.slab.serial = rand.Uint64() >> 1 // so that another wheel's IDs match nothing here
 	return w
 }

@@ -116,7 +116,7 @@ func TestWheelCancel(t *testing.T) {
 func TestWheelAfterLongIdle(t *testing.T) {
 	const idle = 1 << 36 * ms
 	w := NewWheel[string](epoch, ms)
-	for range 2 * smallCore {
+	for range 2 * fewNodes {
 		w.Add(epoch.Add(idle).Add(math.MaxInt64), "never")
 	}
 	advance(w, idle)
@@ -149,13 +149,13 @@ func TestWheelSpansMoreThanADuration(t *testing.T) {
 
 func TestWheelHoldsTimersBeyondItsReach(t *testing.T) {
 	w := NewWheel[int](epoch, 1)
-	for range 2 * smallCore {
+	for range 2 * fewNodes {
 		w.Add(epoch.AddDate(1000, 0, 0), 0)
 	}
 	w.Advance(epoch.AddDate(999, 0, 0), func(int) { t.Fatal("fired early") })
 	_, ok := w.Next()
 	require.False(t, ok)
-	require.Equal(t, 2*smallCore, w.Len())
+	require.Equal(t, 2*fewNodes, w.Len())
 }
 
 func TestFireMayChangeTheWheel(t *testing.T) {
@@ -209,7 +209,7 @@ func TestIDsSurviveCompaction(t *testing.T) {
 				require.True(t, w.Cancel(id))
 			}
 		}
-		require.LessOrEqual(t, len(w.slab.chunks), spareChunks+3)
+		require.LessOrEqual(t, w.slab.room, 8*w.Len()+spareRoom)
 		require.False(t, slices.ContainsFunc(ids[1:100], w.Cancel))
 		w.core.checkInvariants(t)
 	}
