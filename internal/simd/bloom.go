@@ -65,64 +65,91 @@ func (b *BloomBlocks) Add(hash uint64) int { return bloomAdd(b, hash) }
 
 // Mark sets found[i] where Contains(hashes[i]), and leaves the rest as they are.
 func (b *BloomBlocks) Mark(hashes []uint64, found []bool) {
-	if len(hashes) > 0 {
-		bloomMark(b, hashes, found[:len(hashes):len(found)])
-	}
+	b.prefetch(hashes)
+	bloomMark(b, hashes, found[:len(hashes):len(found)])
 }
 
 // AddMany adds the hashes in order, and records in added which set a bit. It
 // returns how many did, and how many bits they set.
 func (b *BloomBlocks) AddMany(hashes []uint64, added []bool) (keys, set int) {
-	if len(hashes) == 0 {
-		return 0, 0
-	}
+	b.prefetch(hashes)
 	return bloomAddMany(b, hashes, added[:len(hashes):len(added)])
 }
 
-// group returns the words that hash picks, and the pattern for the first block.
-func (b *BloomBlocks) group(hash uint64) (words []uint64, pattern uint64) {
-	group, pattern := BloomGroup(hash, b.groups)
-	size := b.groupBytes / 8
-	return b.words[group*size:][:size], pattern
+func (b *BloomBlocks) prefetch(hashes []uint64) {
+	if len(b.words) > bloomPrefetchWords {
+		bloomPrefetch(b, hashes)
+	}
 }
 
-// bloomLoad reads a block that another goroutine may be adding to.
-func bloomLoad(block *[BloomBlockWords]uint64) (seen [BloomBlockWords]uint64) {
-	for i := range block {
-		seen[i] = atomic.LoadUint64(&block[i])
+// bloomPrefetchPortable stands in for a prefetch with loads, in a loop so short
+// that many wait for memory at once. Being atomic, they are not optimised away.
+func bloomPrefetchPortable(b *BloomBlocks, hashes []uint64) {
+	words, groups, size := b.words, b.groups, b.groupBytes/8
+	for block := uint64(0); block < size; block += BloomBlockWords {
+		for _, hash := range hashes {
+			group, _ := BloomGroup(hash, groups)
+			atomic.LoadUint64(&words[group*size+block])
+		}
 	}
-	return seen
 }
+
+// block returns the block that starts at a word.
+func (b *BloomBlocks) block(word uint64) *[BloomBlockWords]uint64 {
+	return (*[BloomBlockWords]uint64)(b.words[word : word+BloomBlockWords])
+}
+
+// The portable twins unroll the common case, one block that is not shared. They
+// do not branch on a bit, which would be mispredicted for absent keys.
 
 func bloomContainsPortable(b *BloomBlocks, hash uint64) bool {
-	all := uint64(1)
-	for words, p := b.group(hash); len(words) >= BloomBlockWords; words, p = words[BloomBlockWords:], NextPattern(p) {
-		w := (*[BloomBlockWords]uint64)(words)
-		if b.shared {
-			seen := bloomLoad(w)
-			w = &seen
+	group, p := BloomGroup(hash, b.groups)
+	if b.shared || b.groupBytes != 8*BloomBlockWords {
+		return b.groupContains(group, p)
+	}
+	w := b.block(group * BloomBlockWords)
+	return (w[0]>>PatternBit(p, 0))&(w[1]>>PatternBit(p, 1))&(w[2]>>PatternBit(p, 2))&(w[3]>>PatternBit(p, 3))&
+		(w[4]>>PatternBit(p, 4))&(w[5]>>PatternBit(p, 5))&(w[6]>>PatternBit(p, 6))&(w[7]>>PatternBit(p, 7))&1 != 0
+}
+
+func (b *BloomBlocks) groupContains(group, pattern uint64) bool {
+	all, size := uint64(1), b.groupBytes/8
+	for start := group * size; start < (group+1)*size && all != 0; start += BloomBlockWords {
+		w, fields := b.block(start), pattern>>bloomFirstField
+		for i := range w {
+			all &= atomic.LoadUint64(&w[i]) >> (fields & 63)
+			fields >>= 6
 		}
-		// Unrolled and without branches, which would be mispredicted for absent keys.
-		all &= (w[0] >> PatternBit(p, 0)) & (w[1] >> PatternBit(p, 1)) & (w[2] >> PatternBit(p, 2)) & (w[3] >> PatternBit(p, 3)) &
-			(w[4] >> PatternBit(p, 4)) & (w[5] >> PatternBit(p, 5)) & (w[6] >> PatternBit(p, 6)) & (w[7] >> PatternBit(p, 7))
+		pattern = NextPattern(pattern)
 	}
 	return all != 0
 }
 
 func bloomAddPortable(b *BloomBlocks, hash uint64) (set int) {
-	for words, p := b.group(hash); len(words) >= BloomBlockWords; words, p = words[BloomBlockWords:], NextPattern(p) {
-		w := (*[BloomBlockWords]uint64)(words)
-		if b.shared {
-			for i := range w {
-				if next := w[i] | 1<<PatternBit(p, uint(i)); next != w[i] {
-					atomic.StoreUint64(&w[i], next)
-					set++
-				}
+	group, p := BloomGroup(hash, b.groups)
+	if b.shared || b.groupBytes != 8*BloomBlockWords {
+		return b.groupAdd(group, p)
+	}
+	w := b.block(group * BloomBlockWords)
+	return bloomSetBit(w, p, 0) + bloomSetBit(w, p, 1) + bloomSetBit(w, p, 2) + bloomSetBit(w, p, 3) +
+		bloomSetBit(w, p, 4) + bloomSetBit(w, p, 5) + bloomSetBit(w, p, 6) + bloomSetBit(w, p, 7)
+}
+
+func (b *BloomBlocks) groupAdd(group, pattern uint64) (set int) {
+	size, shared := b.groupBytes/8, b.shared
+	for start := group * size; start < (group+1)*size; start += BloomBlockWords {
+		w, fields := b.block(start), pattern>>bloomFirstField
+		for i := range w {
+			old := w[i]
+			if next := old | 1<<(fields&63); shared {
+				atomic.StoreUint64(&w[i], next)
+			} else {
+				w[i] = next
 			}
-			continue
+			set += int(^old >> (fields & 63) & 1)
+			fields >>= 6
 		}
-		set += bloomSetBit(w, p, 0) + bloomSetBit(w, p, 1) + bloomSetBit(w, p, 2) + bloomSetBit(w, p, 3) +
-			bloomSetBit(w, p, 4) + bloomSetBit(w, p, 5) + bloomSetBit(w, p, 6) + bloomSetBit(w, p, 7)
+		pattern = NextPattern(pattern)
 	}
 	return set
 }
@@ -140,8 +167,9 @@ func bloomSetBit(block *[BloomBlockWords]uint64, pattern uint64, word uint) (cha
 
 func bloomMarkPortable(b *BloomBlocks, hashes []uint64, found []bool) {
 	for i, hash := range hashes {
-		contains := bloomContainsPortable(b, hash)
-		found[i] = found[i] || contains
+		if !found[i] {
+			found[i] = bloomContainsPortable(b, hash)
+		}
 	}
 }
 

@@ -3,7 +3,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// Where each word's field starts in a pattern.
+// Where each word's field starts in a pattern: as words, and as the bytes of one word.
 DATA  fields<>+0(SB)/8, $(const_bloomFirstField+0)
 DATA  fields<>+8(SB)/8, $(const_bloomFirstField+6)
 DATA  fields<>+16(SB)/8, $(const_bloomFirstField+12)
@@ -14,70 +14,74 @@ DATA  fields<>+48(SB)/8, $(const_bloomFirstField+36)
 DATA  fields<>+56(SB)/8, $(const_bloomFirstField+42)
 GLOBL fields<>(SB), RODATA|NOPTR, $64
 
+#define EACH_BYTE 0x0101010101010101
+#define FIELD_BYTES (0x2a241e18120c0600+const_bloomFirstField*EACH_BYTE)
+
+// The VPERMB indexes that transpose eight words of eight bytes.
+DATA  transpose<>+0(SB)/8, $(0x3830282018100800+0*EACH_BYTE)
+DATA  transpose<>+8(SB)/8, $(0x3830282018100800+1*EACH_BYTE)
+DATA  transpose<>+16(SB)/8, $(0x3830282018100800+2*EACH_BYTE)
+DATA  transpose<>+24(SB)/8, $(0x3830282018100800+3*EACH_BYTE)
+DATA  transpose<>+32(SB)/8, $(0x3830282018100800+4*EACH_BYTE)
+DATA  transpose<>+40(SB)/8, $(0x3830282018100800+5*EACH_BYTE)
+DATA  transpose<>+48(SB)/8, $(0x3830282018100800+6*EACH_BYTE)
+DATA  transpose<>+56(SB)/8, $(0x3830282018100800+7*EACH_BYTE)
+GLOBL transpose<>(SB), RODATA|NOPTR, $64
+
 DATA  one<>+0(SB)/8, $1
 GLOBL one<>(SB), RODATA|NOPTR, $8
 
 DATA  lowSix<>+0(SB)/8, $63
 GLOBL lowSix<>(SB), RODATA|NOPTR, $8
 
-// Throughout: R8 multiplier, R9 words, R10 groups, R11 groupBytes,
-// DX the hash and then its patterns, BX the block, R12 bytes left in the group.
-#define TABLE(b) \
-	MOVQ b, AX                       \
-	MOVQ $const_BloomMultiplier, R8  \
-	MOVQ BloomBlocks_words(AX), R9        \
-	MOVQ BloomBlocks_groups(AX), R10      \
-	MOVQ BloomBlocks_groupBytes(AX), R11
+// ---- One key at a time ----
+// DI is the BloomBlocks, R8 the multiplier, BX the block and DX its pattern.
 
-// LOCATE is BloomGroup. It leaves the group's offset in BX.
+// LOCATE is BloomGroup. It leaves the last step to the pattern to MASK.
 #define LOCATE(hash) \
-	MOVQ  hash, DX    \
-	IMULQ R8, DX      \
-	MULXQ R10, BX, BX \
-	IMULQ R11, BX
+	MOVQ  hash, DX                       \
+	IMULQ R8, DX                         \
+	MULXQ BloomBlocks_groups(DI), BX, BX \
+	IMULQ BloomBlocks_groupBytes(DI), BX \
+	ADDQ  BloomBlocks_words(DI), BX
 
-// EACH_BLOCK runs step on each block of the group. One block is the common case.
-#define EACH_BLOCK(step, more, done) \
-	step           \
-	CMPQ R11, $64  \
-	JEQ  done      \
-	LEAQ -64(R11), R12 \
-more:              \
-	ADDQ $64, BX   \
-	step           \
-	SUBQ $64, R12  \
-	JNE  more      \
-done:
+// EACH_BLOCK runs step on each block of the group.
+#define EACH_BLOCK(step, next) \
+	MOVQ BloomBlocks_groupBytes(DI), R9 \
+next:                                   \
+	step                                \
+	ADDQ $64, BX                        \
+	SUBQ $64, R9                        \
+	JNE  next
 
-// AVX-512 keeps to Z16 and up, which need no VZEROUPPER. A rotation takes its
-// count modulo 64, so a field needs no masking. MASK_512 leaves a block's bits in Z16.
-#define CONSTANTS_512 \
-	VMOVDQU64    fields<>(SB), Z30 \
-	VPBROADCASTQ one<>(SB), Z31
-
+// MASK_512 leaves the key's bits in Z16 and the block in Z17; from Z16 up there is
+// no need for VZEROUPPER. A rotation takes its count modulo 64, so fields need no masking.
 #define MASK_512 \
-	IMULQ        R8, DX        \
-	VPBROADCASTQ DX, Z16       \
-	VPSRLVQ      Z30, Z16, Z16 \
-	VPROLVQ      Z16, Z31, Z16
+	IMULQ        R8, DX                 \
+	VPBROADCASTQ DX, Z16                \
+	VPBROADCASTQ one<>(SB), Z18         \
+	VMOVDQU64    (BX), Z17              \
+	VPSRLVQ      fields<>(SB), Z16, Z16 \
+	VPROLVQ      Z16, Z18, Z16          \
+	VPTESTNMQ    Z17, Z16, K1
 
-// The TEST steps make CX nonzero if a bit is clear.
-#define TEST_512 \
-	MASK_512                      \
-	VPTESTNMQ (R9)(BX*1), Z16, K1 \
-	KMOVB     K1, AX              \
-	ORL       AX, CX
-
-// The SET steps add to CX the number of bits that were clear.
+// The SET steps leave in AX the number of bits that were clear.
 #define SET_512 \
-	MASK_512                  \
-	VMOVDQU64 (R9)(BX*1), Z17 \
-	VPTESTNMQ Z17, Z16, K1    \
-	VPORQ     Z17, Z16, Z16   \
-	VMOVDQU64 Z16, (R9)(BX*1) \
-	KMOVB     K1, AX          \
-	POPCNTL   AX, AX          \
-	ADDL      AX, CX
+	MASK_512                \
+	VPORQ     Z17, Z16, Z16 \
+	VMOVDQU64 Z16, (BX)     \
+	KMOVB     K1, AX        \
+	POPCNTL   AX, AX
+
+// The TEST steps make CX nonzero if a bit is clear, and the COUNT steps add to it.
+#define TEST_512 \
+	MASK_512     \
+	KMOVB K1, AX \
+	ORL   AX, CX
+
+#define COUNT_512 \
+	SET_512 \
+	ADDL AX, CX
 
 #define CONSTANTS_256 \
 	VMOVDQU      fields<>+0(SB), Y8  \
@@ -85,61 +89,74 @@ done:
 	VPBROADCASTQ one<>(SB), Y10      \
 	VPBROADCASTQ lowSix<>(SB), Y11
 
-// MASK_256 leaves a block's bits in Y0 and Y1, and its words in Y2 and Y3.
+// MASK_256 leaves the key's bits in Y0 and Y1, and the block in Y2 and Y3.
 #define MASK_256 \
-	IMULQ        R8, DX         \
-	VMOVQ        DX, X1         \
-	VPBROADCASTQ X1, Y1         \
-	VPSRLVQ      Y8, Y1, Y0     \
-	VPSRLVQ      Y9, Y1, Y1     \
-	VPAND        Y11, Y0, Y0    \
-	VPAND        Y11, Y1, Y1    \
-	VPSLLVQ      Y0, Y10, Y0    \
-	VPSLLVQ      Y1, Y10, Y1    \
-	VMOVDQU      (R9)(BX*1), Y2 \
-	VMOVDQU      32(R9)(BX*1), Y3
+	IMULQ        R8, DX      \
+	VMOVQ        DX, X1      \
+	VPBROADCASTQ X1, Y1      \
+	VPSRLVQ      Y8, Y1, Y0  \
+	VPSRLVQ      Y9, Y1, Y1  \
+	VPAND        Y11, Y0, Y0 \
+	VPAND        Y11, Y1, Y1 \
+	VPSLLVQ      Y0, Y10, Y0 \
+	VPSLLVQ      Y1, Y10, Y1 \
+	VMOVDQU      (BX), Y2    \
+	VMOVDQU      32(BX), Y3
 
 #define TEST_256 \
-	MASK_256          \
-	VPANDN Y0, Y2, Y0 \
-	VPANDN Y1, Y3, Y1 \
-	VPOR   Y0, Y1, Y0 \
-	VPTEST Y0, Y0     \
-	CMOVLNE R11, CX
+	MASK_256           \
+	VPANDN  Y0, Y2, Y0 \
+	VPANDN  Y1, Y3, Y1 \
+	VPOR    Y0, Y1, Y0 \
+	VPTEST  Y0, Y0     \
+	CMOVLNE R8, CX
 
 // Packing leaves one 32-bit lane for each word, negative if the word is unchanged.
-#define SET_256 \
-	MASK_256                   \
-	VPOR      Y0, Y2, Y0       \
-	VPOR      Y1, Y3, Y1       \
-	VMOVDQU   Y0, (R9)(BX*1)   \
-	VMOVDQU   Y1, 32(R9)(BX*1) \
-	VPCMPEQQ  Y0, Y2, Y0       \
-	VPCMPEQQ  Y1, Y3, Y1       \
-	VPACKSSDW Y0, Y1, Y0       \
-	VMOVMSKPS Y0, AX           \
-	XORL      $0xff, AX        \
-	POPCNTL   AX, AX           \
+#define COUNT_256 \
+	MASK_256             \
+	VPOR      Y0, Y2, Y0 \
+	VPOR      Y1, Y3, Y1 \
+	VMOVDQU   Y0, (BX)   \
+	VMOVDQU   Y1, 32(BX) \
+	VPCMPEQQ  Y0, Y2, Y0 \
+	VPCMPEQQ  Y1, Y3, Y1 \
+	VPACKSSDW Y0, Y1, Y0 \
+	VMOVMSKPS Y0, AX     \
+	XORL      $0xff, AX  \
+	POPCNTL   AX, AX     \
 	ADDL      AX, CX
+
+#define TABLE(b) \
+	MOVQ b, DI \
+	MOVQ $const_BloomMultiplier, R8
 
 // func bloomContains(b *BloomBlocks, hash uint64) bool
 TEXT ·bloomContains(SB), NOSPLIT, $0-17
-	CMPB ·level(SB), $const_AVX2
-	JCS  portable
 	TABLE(b+0(FP))
-	LOCATE(hash+8(FP))
-	XORL CX, CX
 	CMPB ·level(SB), $const_AVX512
 	JNE  avx2
-	CONSTANTS_512
-	EACH_BLOCK(TEST_512, more512, done512)
+	LOCATE(hash+8(FP))
+	CMPQ BloomBlocks_groupBytes(DI), $64
+	JNE  wide
+	MASK_512
+	KORTESTB K1, K1
+	SETEQ ret+16(FP)
+	RET
+
+wide:
+	XORL  CX, CX
+	EACH_BLOCK(TEST_512, next512)
 	TESTL CX, CX
 	SETEQ ret+16(FP)
 	RET
 
 avx2:
+	CMPB  ·level(SB), $const_AVX2
+	JNE   portable
+	LOCATE(hash+8(FP))
 	CONSTANTS_256
-	EACH_BLOCK(TEST_256, more256, done256)
+	XORL  CX, CX
+	EACH_BLOCK(TEST_256, next256)
 	TESTL CX, CX
 	SETEQ ret+16(FP)
 	VZEROUPPER
@@ -150,21 +167,29 @@ portable:
 
 // func bloomAdd(b *BloomBlocks, hash uint64) int
 TEXT ·bloomAdd(SB), NOSPLIT, $0-24
-	CMPB ·level(SB), $const_AVX2
-	JCS  portable
 	TABLE(b+0(FP))
-	LOCATE(hash+8(FP))
-	XORL CX, CX
 	CMPB ·level(SB), $const_AVX512
 	JNE  avx2
-	CONSTANTS_512
-	EACH_BLOCK(SET_512, more512, done512)
+	LOCATE(hash+8(FP))
+	CMPQ BloomBlocks_groupBytes(DI), $64
+	JNE  wide
+	SET_512
+	MOVQ AX, ret+16(FP)
+	RET
+
+wide:
+	XORL CX, CX
+	EACH_BLOCK(COUNT_512, next512)
 	MOVQ CX, ret+16(FP)
 	RET
 
 avx2:
+	CMPB ·level(SB), $const_AVX2
+	JNE  portable
+	LOCATE(hash+8(FP))
 	CONSTANTS_256
-	EACH_BLOCK(SET_256, more256, done256)
+	XORL CX, CX
+	EACH_BLOCK(COUNT_256, next256)
 	MOVQ CX, ret+16(FP)
 	VZEROUPPER
 	RET
@@ -172,89 +197,222 @@ avx2:
 portable:
 	JMP ·bloomAddPortable(SB)
 
-// func bloomPrefetch(b *BloomBlocks, hashes *uint64, n int)
-TEXT ·bloomPrefetch(SB), NOSPLIT, $0-24
-	TABLE(b+0(FP))
-	MOVQ hashes+8(FP), SI
-	MOVQ n+16(FP), CX
+// ---- Batches ----
 
-loop:
-	LOCATE((SI))
-	EACH_BLOCK(PREFETCHT0 (R9)(BX*1), more, done)
-	ADDQ $8, SI
-	DECQ CX
-	JNE  loop
-	RET
-
-// BATCH points SI and DI past the hashes and the results, and counts R13 up to 0.
+// BATCH points SI and R10 past the hashes and the results, and makes R11 count up to 0.
 #define BATCH(hashes, results, n) \
 	MOVQ hashes, SI      \
-	MOVQ results, DI     \
-	MOVQ n, R13          \
-	LEAQ (SI)(R13*8), SI \
-	ADDQ R13, DI         \
-	NEGQ R13
+	MOVQ results, R10    \
+	MOVQ n, R11          \
+	LEAQ (SI)(R11*8), SI \
+	ADDQ R11, R10        \
+	NEGQ R11
 
-#define MARK(test) \
-loop:                           \
-	LOCATE((SI)(R13*8))         \
-	XORL  CX, CX                \
-	EACH_BLOCK(test, more, done) \
-	TESTL CX, CX                \
-	SETEQ AX                    \
-	ORB   AX, (DI)(R13*1)       \
-	INCQ  R13                   \
-	JNE   loop
-
-// ADD_MANY counts new keys in R14 and their bits in R15.
-#define ADD_MANY(set) \
-	XORL  R14, R14              \
-	XORL  R15, R15              \
-loop:                           \
-	LOCATE((SI)(R13*8))         \
-	XORL  CX, CX                \
-	EACH_BLOCK(set, more, done) \
-	ADDQ  CX, R15               \
-	NEGL  CX                    \
-	SETCS (DI)(R13*1)           \
-	ADCQ  $0, R14               \
-	INCQ  R13                   \
-	JNE   loop
-
-// func bloomMarkAVX512(b *BloomBlocks, hashes *uint64, found *bool, n int)
-TEXT ·bloomMarkAVX512(SB), NOSPLIT, $0-32
+// func bloomPrefetchAVX2(b *BloomBlocks, hashes *uint64, n int)
+TEXT ·bloomPrefetchAVX2(SB), NOSPLIT, $0-24
 	TABLE(b+0(FP))
-	CONSTANTS_512
-	BATCH(hashes+8(FP), found+16(FP), n+24(FP))
-	MARK(TEST_512)
+	BATCH(hashes+8(FP), $0, n+16(FP))
+
+loop:
+	LOCATE((SI)(R11*8))
+	EACH_BLOCK(PREFETCHT0 (BX), next)
+	INCQ R11
+	JNE  loop
 	RET
 
 // func bloomMarkAVX2(b *BloomBlocks, hashes *uint64, found *bool, n int)
 TEXT ·bloomMarkAVX2(SB), NOSPLIT, $0-32
 	TABLE(b+0(FP))
-	CONSTANTS_256
 	BATCH(hashes+8(FP), found+16(FP), n+24(FP))
-	MARK(TEST_256)
-	VZEROUPPER
-	RET
+	CONSTANTS_256
 
-// func bloomAddManyAVX512(b *BloomBlocks, hashes *uint64, added *bool, n int) (keys, set int)
-TEXT ·bloomAddManyAVX512(SB), NOSPLIT, $0-48
-	TABLE(b+0(FP))
-	CONSTANTS_512
-	BATCH(hashes+8(FP), added+16(FP), n+24(FP))
-	ADD_MANY(SET_512)
-	MOVQ R14, keys+32(FP)
-	MOVQ R15, set+40(FP)
+loop:
+	LOCATE((SI)(R11*8))
+	XORL  CX, CX
+	EACH_BLOCK(TEST_256, next)
+	TESTL CX, CX
+	SETEQ AX
+	ORB   AX, (R10)(R11*1)
+	INCQ  R11
+	JNE   loop
+	VZEROUPPER
 	RET
 
 // func bloomAddManyAVX2(b *BloomBlocks, hashes *uint64, added *bool, n int) (keys, set int)
 TEXT ·bloomAddManyAVX2(SB), NOSPLIT, $0-48
 	TABLE(b+0(FP))
-	CONSTANTS_256
 	BATCH(hashes+8(FP), added+16(FP), n+24(FP))
-	ADD_MANY(SET_256)
-	MOVQ R14, keys+32(FP)
-	MOVQ R15, set+40(FP)
+	CONSTANTS_256
+	XORL R12, R12
+	XORL R13, R13
+
+loop:
+	LOCATE((SI)(R11*8))
+	XORL  CX, CX
+	EACH_BLOCK(COUNT_256, next)
+	ADDQ  CX, R13
+	NEGL  CX                    // carries unless CX is 0
+	SETCS (R10)(R11*1)
+	ADCQ  $0, R12
+	INCQ  R11
+	JNE   loop
+	MOVQ  R12, keys+32(FP)
+	MOVQ  R13, set+40(FP)
 	VZEROUPPER
+	RET
+
+// AVX-512 takes eight keys at a time, and sees a vector as a table of bytes with
+// a row for each word of a block and a column for each key. Given a table of
+// fields, VPMULTISHIFTQB picks from each word of a block the bit that one column
+// names; K1 to K7 select columns 1 to 7. So a key's test is one instruction.
+
+#define BROADCAST(value, vector) \
+	MOVQ         value, AX \
+	VPBROADCASTQ AX, vector
+
+#define CONSTANTS_512 \
+	BROADCAST(R8, Z24)                         \
+	BROADCAST(BloomBlocks_groups(DI), Z25)     \
+	BROADCAST(BloomBlocks_groupBytes(DI), Z26) \
+	BROADCAST($1, Z27)                         \
+	BROADCAST($FIELD_BYTES, Z28)               \
+	BROADCAST($EACH_BYTE, Z29)                 \
+	VMOVDQU64 transpose<>(SB), Z30             \
+	KMOVQ     AX, K0                           \
+	KSHIFTLQ  $1, K0, K1                       \
+	KSHIFTLQ  $2, K0, K2                       \
+	KSHIFTLQ  $3, K0, K3                       \
+	KSHIFTLQ  $4, K0, K4                       \
+	KSHIFTLQ  $5, K0, K5                       \
+	KSHIFTLQ  $6, K0, K6                       \
+	KSHIFTLQ  $7, K0, K7
+
+// LOCATE_8 is LOCATE for eight hashes: the groups' offsets go to the stack and the
+// patterns to Z16. With under 2^32 groups, two 32-bit products make the high half.
+#define LOCATE_8 \
+	VPMULLQ   (SI)(R11*8), Z24, Z16 \
+	VPSRLQ    $32, Z16, Z18         \
+	VPMULUDQ  Z25, Z16, Z17         \
+	VPMULUDQ  Z25, Z18, Z18         \
+	VPSRLQ    $32, Z17, Z17         \
+	VPADDQ    Z17, Z18, Z17         \
+	VPSRLQ    $32, Z17, Z17         \
+	VPMULUDQ  Z26, Z17, Z17         \
+	VMOVDQU64 Z17, (R8)
+
+// EACH_BLOCK_8 runs first on column 0 and rest on the others, for each block of the
+// groups. They read the fields in Z17 and put the bits found in Z18. Then a
+// key's word of Z19 has a bit for each that was clear, and tally takes it.
+#define EACH_BLOCK_8(first, rest, tally) \
+	MOVQ           BloomBlocks_words(DI), BX      \
+	MOVQ           BloomBlocks_groupBytes(DI), R9 \
+	VPXORQ         Z20, Z20, Z20                  \
+next:                                             \
+	VPMULLQ        Z24, Z16, Z16                  \
+	VPMULTISHIFTQB Z16, Z28, Z17                  \
+	VPERMB         Z17, Z30, Z17                  \
+	first                                         \
+	rest(1, K1)                                   \
+	rest(2, K2)                                   \
+	rest(3, K3)                                   \
+	rest(4, K4)                                   \
+	rest(5, K5)                                   \
+	rest(6, K6)                                   \
+	rest(7, K7)                                   \
+	VPERMB         Z18, Z30, Z19                  \
+	VPANDNQ        Z29, Z19, Z19                  \
+	tally                                         \
+	ADDQ           $64, BX                        \
+	SUBQ           $64, R9                        \
+	JNE            next
+
+#define TEST_FIRST \
+	MOVQ           (R8), AX \
+	VPMULTISHIFTQB (BX)(AX*1), Z17, Z18
+
+#define TEST_COLUMN(i, column) \
+	MOVQ           (8*i)(R8), AX \
+	VPMULTISHIFTQB (BX)(AX*1), Z17, column, Z18
+
+#define TALLY_CLEAR VPORQ Z19, Z20, Z20
+
+// SCRATCH points R8 at a whole cache line of the frame.
+#define SCRATCH \
+	MOVQ SP, R8  \
+	ADDQ $63, R8 \
+	ANDQ $-64, R8
+
+// func bloomMarkAVX512(b *BloomBlocks, hashes *uint64, found *bool, n int)
+TEXT ·bloomMarkAVX512(SB), NOSPLIT, $128-32
+	TABLE(b+0(FP))
+	BATCH(hashes+8(FP), found+16(FP), n+24(FP))
+	CONSTANTS_512
+	SCRATCH
+
+loop:
+	LOCATE_8
+	EACH_BLOCK_8(TEST_FIRST, TEST_COLUMN, TALLY_CLEAR)
+	VPMINUQ Z27, Z20, Z20
+	VPXORQ  Z27, Z20, Z20
+	VPMOVQB Z20, X20
+	VMOVQ   X20, AX
+	ORQ     AX, (R10)(R11*1)
+	ADDQ    $8, R11
+	JNE     loop
+	RET
+
+// Each key's block is stored before the next one's is loaded, as the two may be the same.
+#define SET_BITS(counts) \
+	VPROLVQ   counts, Z27, Z22 \
+	VPORQ     Z21, Z22, Z22    \
+	VMOVDQU64 Z22, (BX)(AX*1)
+
+#define SET_FIRST \
+	MOVQ           (R8), AX        \
+	VMOVDQU64      (BX)(AX*1), Z21 \
+	VPMULTISHIFTQB Z21, Z17, Z18   \
+	SET_BITS(Z17)
+
+#define SET_COLUMN(i, column) \
+	MOVQ           (8*i)(R8), AX         \
+	VMOVDQU64      (BX)(AX*1), Z21       \
+	VPMULTISHIFTQB Z21, Z17, column, Z18 \
+	VPSRLQ         $(8*i), Z17, Z22      \
+	SET_BITS(Z22)
+
+#define TALLY_COUNT \
+	VPOPCNTQ Z19, Z19 \
+	VPADDQ   Z19, Z20, Z20
+
+// func bloomAddManyAVX512(b *BloomBlocks, hashes *uint64, added *bool, n int) (keys, set int)
+TEXT ·bloomAddManyAVX512(SB), NOSPLIT, $128-48
+	TABLE(b+0(FP))
+	BATCH(hashes+8(FP), added+16(FP), n+24(FP))
+	CONSTANTS_512
+	SCRATCH
+	XORL   R12, R12
+	VPXORQ Z23, Z23, Z23
+
+loop:
+	LOCATE_8
+	EACH_BLOCK_8(SET_FIRST, SET_COLUMN, TALLY_COUNT)
+	VPADDQ  Z20, Z23, Z23
+	VPMINUQ Z27, Z20, Z20
+	VPMOVQB Z20, X20
+	VMOVQ   X20, AX
+	MOVQ    AX, (R10)(R11*1)
+	POPCNTQ AX, AX
+	ADDQ    AX, R12
+	ADDQ    $8, R11
+	JNE     loop
+
+	// Sum the eight counts of bits.
+	VSHUFI64X2 $0x4e, Z23, Z23, Z22
+	VPADDQ     Z22, Z23, Z23
+	VSHUFI64X2 $0xb1, Z23, Z23, Z22
+	VPADDQ     Z22, Z23, Z23
+	VPSHUFD    $0x4e, X23, X22
+	VPADDQ     X22, X23, X23
+	MOVQ       R12, keys+32(FP)
+	VMOVQ      X23, set+40(FP)
 	RET

@@ -11,3 +11,5 @@ func bloomMark(b *BloomBlocks, hashes []uint64, found []bool) { bloomMarkPortabl
 func bloomAddMany(b *BloomBlocks, hashes []uint64, added []bool) (keys, set int) {
 	return bloomAddManyPortable(b, hashes, added)
 }
+
+func bloomPrefetch(b *BloomBlocks, hashes []uint64) { bloomPrefetchPortable(b, hashes) }
