@@ -37,3 +37,13 @@ func positionsPortable(dst []uint32, words []uint64, base uint32) {
 		base += 64
 	}
 }
+
+// BytePositions lists the positions of the one bits of each byte. It is for reading only.
+var BytePositions = func() (table [256][8]uint8) {
+	for b := range table {
+		for i, rest := 0, uint8(b); rest != 0; i, rest = i+1, rest&(rest-1) {
+			table[b][i] = uint8(bits.TrailingZeros8(rest))
+		}
+	}
+	return table
+}()

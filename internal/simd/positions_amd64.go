@@ -19,23 +19,13 @@ func positionsChunk(dst []uint32, words []uint64, base uint32) {
 			last += bits.OnesCount64(words[n-1])
 		}
 		if n > 0 {
-			positionsAVX2(&dst[0], &words[0], n, base, &bytePositions)
+			positionsAVX2(&dst[0], &words[0], n, base, &BytePositions)
 		}
 		positionsPortable(dst[len(dst)-last:], words[n:], base+64*uint32(n))
 	default:
 		positionsPortable(dst, words, base)
 	}
 }
-
-// bytePositions lists the positions of the one bits of each byte.
-var bytePositions = func() (table [256][8]uint8) {
-	for b := range table {
-		for i, rest := 0, uint8(b); rest != 0; i, rest = i+1, rest&(rest-1) {
-			table[b][i] = uint8(bits.TrailingZeros8(rest))
-		}
-	}
-	return table
-}()
 
 // In all three, n is from 1 to positionWords.
 

@@ -1,0 +1,222 @@
+package bitmap
+
+import (
+	"math"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"example.com/ashlar.git/bitmap/internal/blocks"
+	"example.com/ashlar.git/internal/simd"
+)
+
+// A keySet is what a [Sparse] of any type holds.
+//
+//   - A key is a value mapped to uint64 so that the order stays. Its low 32 bits are
+//     those of the value in two's complement.
+//   - A segment is the 2^32 keys that share their high 32 bits, and a container is
+//     the 2^16 keys that share their high 48.
+//   - A segment is crowded if its members are many to each container in use. It is
+//     then promoted to a roaring bitmap, which costs some 60 bytes a container and at
+//     most 2 a key. The members of all other segments are scattered, at 8 bytes each.
+//
+// No scattered key lies in a promoted segment, and no promoted segment is empty.
+// Which segments are promoted affects only speed and size.
+type keySet struct {
+	segments  []segment // ascending
+	scattered blocks.Set
+
+	narrow  bool   // the values have at most 32 bits, and every segment is promoted
+	debt    int    // the work to be paid off before the next look for a crowded segment
+	version uint64 // changes with the set, so that an iterator can tell
+}
+
+// A segment is a promoted one.
+type segment struct {
+	base uint64          // its first key
+	lows *roaring.Bitmap // never copy-on-write, so that reading it never writes
+
+	// Roaring keeps the capacity of its arrays, so a segment is copied after it shrinks a lot.
+	peak   uint64 // the most members seen since the last copy
+	budget uint64 // how many more may be removed before they are counted again
+}
+
+const (
+	lowMask = 1<<32 - 1
+
+	crowdedKeys         = 64 // the fewest members of a crowded segment,
+	crowdedPerContainer = 12 // and their mean number to a container
+)
+
+func isCrowded(keys, containers uint64) bool {
+	return keys >= crowdedKeys && keys >= crowdedPerContainer*containers
+}
+
+// countContainers returns how many containers the sorted keys use.
+func countContainers(keys []uint64) uint64 {
+	count := uint64(min(len(keys), 1))
+	for i := 1; i < len(keys); i++ {
+		count += min((keys[i]^keys[i-1])>>16, 1)
+	}
+	return count
+}
+
+// search returns the index of the first segment that ends at or after key, and whether key is in it.
+func (s *keySet) search(key uint64) (i int, found bool) {
+	base, segments := key&^lowMask, s.segments
+	for end := len(segments); i < end; {
+		switch mid := (i + end) >> 1; {
+		case segments[mid].base == base:
+			return mid, true
+		case segments[mid].base < base:
+			i = mid + 1
+		default:
+			end = mid
+		}
+	}
+	return i, false
+}
+
+func (s *keySet) contains(key uint64) bool {
+	if i, found := s.search(key); found {
+		return s.segments[i].lows.Contains(uint32(key))
+	}
+	return s.scattered.Contains(key)
+}
+
+func (s *keySet) add(key uint64) bool {
+	i, found := s.search(key)
+	if !found && !s.narrow {
+		added := s.scattered.Add(key)
+		s.noteScattered(key)
+		return added
+	}
+	if !found {
+		s.promote(i, key)
+	}
+	return s.segments[i].lows.CheckedAdd(uint32(key))
+}
+
+func (s *keySet) remove(key uint64) bool {
+	i, found := s.search(key)
+	if !found {
+		return s.scattered.Remove(key)
+	}
+	g := &s.segments[i]
+	g.mayLose(1)
+	removed := g.lows.CheckedRemove(uint32(key))
+	s.settle(i, i+1)
+	return removed
+}
+
+func (s *keySet) count() uint64 {
+	count := uint64(s.scattered.Len())
+	for i := range s.segments {
+		count += s.segments[i].lows.GetCardinality()
+	}
+	return count
+}
+
+func (s *keySet) isEmpty() bool { return len(s.segments) == 0 && s.scattered.Len() == 0 }
+
+func (s *keySet) clone() keySet {
+	c := keySet{segments: make([]segment, len(s.segments)), scattered: s.scattered.Clone(), narrow: s.narrow}
+	for i, g := range s.segments {
+		c.segments[i] = segment{base: g.base, lows: g.lows.Clone()}
+	}
+	return c
+}
+
+// replace takes over the members of other.
+func (s *keySet) replace(other keySet) {
+	s.segments, s.scattered = other.segments, other.scattered
+}
+
+// noteScattered now and then promotes the segment of a key that was just added,
+// if it has become crowded. Looking costs a few steps for each key added.
+func (s *keySet) noteScattered(key uint64) {
+	if s.debt -= 4; s.debt < 0 {
+		s.promoteIfCrowded(key)
+	}
+}
+
+func (s *keySet) promoteIfCrowded(key uint64) {
+	var keys, containers uint64
+	for run := range s.scattered.Runs(key&^lowMask, key|lowMask) {
+		keys, containers = keys+uint64(len(run)), containers+countContainers(run)
+	}
+	s.debt = 4*crowdedKeys + int(keys)
+	if isCrowded(keys, containers) {
+		i, _ := s.search(key)
+		s.promote(i, key)
+	}
+}
+
+// promote inserts the segment of key at index i. It is empty if it had no scattered members.
+func (s *keySet) promote(i int, key uint64) {
+	s.segments = slices.Insert(s.segments, i, s.newSegment(key&^lowMask))
+}
+
+// newSegment moves the scattered members from base on into a segment.
+func (s *keySet) newSegment(base uint64) segment {
+	if s.scattered.Len() == 0 {
+		return segment{base: base, lows: roaring.New()}
+	}
+	return segment{base: base, lows: roaringOf(s.scattered.Cut(base, base|lowMask))}
+}
+
+// mayLose is called before a change that removes up to n members, and settle after it.
+func (g *segment) mayLose(n uint64) {
+	if g.budget -= min(g.budget, n); g.budget == 0 {
+		g.peak = max(g.peak, g.lows.GetCardinality())
+	}
+}
+
+// settle drops the segments from index from up to to that are now empty, and frees
+// the memory of those that have shrunk a lot.
+func (s *keySet) settle(from, to int) {
+	kept := from
+	for i := from; i < to; i++ {
+		if g := &s.segments[i]; !g.lows.IsEmpty() && (g.budget > 0 || s.review(g)) {
+			s.segments[kept] = *g
+			kept++
+		}
+	}
+	if kept < to {
+		s.segments = slices.Delete(s.segments, kept, to)
+		if len(s.segments) < cap(s.segments)/4 {
+			s.segments = append([]segment(nil), s.segments...)
+		}
+	}
+}
+
+// review counts a segment's members, and reports whether it stays promoted.
+func (s *keySet) review(g *segment) bool {
+	count := g.lows.GetCardinality()
+	g.budget = count/2 + 1
+	if count >= g.peak/4 {
+		return true
+	}
+	// The margin keeps a segment from going back and forth.
+	if !s.narrow && !isCrowded(3*count, g.lows.Stats().Containers) {
+		keys := make([]uint64, count)
+		g.lows.ManyIterator().NextMany64(g.base, keys)
+		s.scattered.Apply(simd.Or, keys)
+		return false
+	}
+	g.lows, g.peak = g.lows.Clone(), count
+	return true
+}
+
+// compact gives the set its smallest form.
+func (s *keySet) compact() {
+	for i := range s.segments {
+		g := &s.segments[i]
+		g.lows.RunOptimize()
+		g.budget, g.peak = 0, math.MaxUint64
+	}
+	s.settle(0, len(s.segments))
+	keys := s.scattered.Keys()
+	s.scattered = blocks.Set{}
+	s.applyKeys(simd.Or, keys)
+}

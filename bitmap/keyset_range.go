@@ -1,0 +1,146 @@
+package bitmap
+
+import (
+	"math"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"example.com/ashlar.git/internal/simd"
+)
+
+// In this file first <= last, and both are included.
+
+// applyRange adds (Or) or flips (Xor) a range.
+func (s *keySet) applyRange(op simd.BitOp, first, last uint64) {
+	if end := first | lowMask; end < last {
+		s.applyRange(op, first, end)
+		s.applyRange(op, end+1, last)
+		return
+	}
+	i, found := s.search(first)
+	if !found && !s.narrow && last-first < crowdedKeys {
+		keys := make([]uint64, last-first+1)
+		for k := range keys {
+			keys[k] = first + uint64(k)
+		}
+		s.applyKeys(op, keys)
+		return
+	}
+	if !found {
+		s.promote(i, first)
+	}
+	g := &s.segments[i]
+	if op == simd.Or {
+		g.lows.AddRange(g.clip(first, last))
+		return
+	}
+	g.mayLose(g.lows.CardinalityInRange(g.clip(first, last)))
+	g.lows.Flip(g.clip(first, last))
+	s.settle(i, i+1)
+}
+
+func (s *keySet) removeRange(first, last uint64) {
+	s.scattered.Cut(first, last)
+	from, to := s.overlapping(first, last)
+	for i := from; i < to; i++ {
+		g := &s.segments[i]
+		g.mayLose(g.lows.CardinalityInRange(g.clip(first, last)))
+		g.lows.RemoveRange(g.clip(first, last))
+	}
+	s.settle(from, to)
+}
+
+func (s *keySet) countRange(first, last uint64) (count uint64) {
+	if s.scattered.Len() > 0 {
+		count = uint64(s.scattered.CountRange(first, last))
+	}
+	for i, _ := s.search(first); i < len(s.segments) && s.segments[i].base <= last; i++ {
+		count += s.segments[i].lows.CardinalityInRange(s.segments[i].clip(first, last))
+	}
+	return count
+}
+
+// overlapping returns the indexes of the segments that a range touches.
+func (s *keySet) overlapping(first, last uint64) (from, to int) {
+	from, _ = s.search(first)
+	to, found := s.search(last)
+	if found {
+		to++
+	}
+	return from, to
+}
+
+// clip returns the segment's part of a range as roaring takes it, with the end left out.
+func (g *segment) clip(first, last uint64) (start, end uint64) {
+	return max(first, g.base) - g.base, min(last-g.base, lowMask) + 1
+}
+
+// nth returns the member that has n others below it.
+func (s *keySet) nth(n uint64) (uint64, bool) {
+	// Each segment that is passed takes its members off n.
+	for i := range s.segments {
+		g := &s.segments[i]
+		var scatteredBelow uint64
+		if s.scattered.Len() > 0 {
+			scatteredBelow = uint64(s.scattered.Rank(g.base))
+		}
+		if n < scatteredBelow {
+			break
+		}
+		// The last segment is tried without counting it first, which would double the time.
+		if within := n - scatteredBelow; within <= lowMask && (i == len(s.segments)-1 || within < g.lows.GetCardinality()) {
+			if low, ok := g.nth(uint32(within)); ok {
+				return g.base | uint64(low), true
+			}
+		}
+		n -= g.lows.GetCardinality()
+	}
+	if n >= uint64(s.scattered.Len()) {
+		return 0, false
+	}
+	return s.scattered.Select(int(n)), true
+}
+
+func (g *segment) nth(n uint32) (uint32, bool) {
+	low, err := g.lows.Select(n)
+	return low, err == nil
+}
+
+// shift adds offset to the members, and drops those that would leave the range from first to last.
+func (s *keySet) shift(offset int64, first, last uint64) {
+	by := uint64(offset)
+	switch distance := min(by, -by); {
+	case offset == 0:
+		return
+	case distance > last-first:
+		s.replace(keySet{})
+	case offset > 0:
+		s.removeRange(last-distance+1, math.MaxUint64)
+	default:
+		s.removeRange(0, first+distance-1)
+	}
+
+	segments, keys := s.segments, s.scattered.Keys()
+	s.replace(keySet{})
+	for _, g := range segments {
+		// A segment lands on two, unless it moves by whole ones.
+		base, low := g.base+by&^lowMask, int64(by&lowMask)
+		s.appendSegment(base, roaring.AddOffset64(g.lows, low))
+		s.appendSegment(base+1<<32, roaring.AddOffset64(g.lows, low-1<<32))
+	}
+	for i := range keys {
+		keys[i] += by
+	}
+	s.applyKeys(simd.Or, keys)
+}
+
+// appendSegment takes over lows as members of the last segment, or of a later one.
+func (s *keySet) appendSegment(base uint64, lows *roaring.Bitmap) {
+	switch n := len(s.segments); {
+	case lows.IsEmpty():
+	case n > 0 && s.segments[n-1].base == base:
+		s.segments[n-1].lows.Or(lows)
+	default:
+		s.segments = append(s.segments, segment{base: base, lows: lows})
+	}
+}
