@@ -24,6 +24,9 @@ func (l *Line[V]) Empty() bool { return l.stamp == 0 }
 // Open reports whether the key's last version has no end.
 func (l *Line[V]) Open() bool { return l.stamp.is(present) }
 
+// GoneBefore reports whether the key is absent from before this time onwards.
+func (l *Line[V]) GoneBefore(at Time) bool { return !l.Open() && l.stamp.at() < at }
+
 // Clone returns a line that changes independently. Values are shared.
 func (l *Line[V]) Clone() Line[V] {
 	clone := *l

@@ -1,5 +1,7 @@
 package timeline
 
+import "example.com/ashlar.git/internal/simd"
+
 // A Span is a version without its key.
 type Span[V any] struct {
 	From, To Time
@@ -25,6 +27,22 @@ func (l *Line[V]) getPast(at Time) *V {
 	}
 	return l.stateAt(l.edgeTime(l.count(at).edges) - 1)
 }
+
+// Prefetch starts loading what [Line.Get] needs for a time before each line's
+// newest fact. That lies two pointers away, so it takes two passes.
+func Prefetch[V any](lines []*Line[V]) {
+	for _, l := range lines {
+		simd.Prefetch(l.past)
+	}
+	for _, l := range lines {
+		if l.past != nil && len(l.past.facts) > 0 {
+			simd.Prefetch(&l.past.facts[len(l.past.facts)/2])
+		}
+	}
+}
+
+// ChangesAfter reports whether the line has a fact after this time.
+func (l *Line[V]) ChangesAfter(at Time) bool { return l.stamp.at() > at }
 
 // VersionAt returns the version that holds at this time. Its Value is nil if there is none.
 func (r *Rules[V]) VersionAt(l *Line[V], at Time) Span[V] {
