@@ -41,6 +41,7 @@ const (
 	RotatingBloom Kind = 17
 	CuckooFilter  Kind = 18
 	SortedSet     Kind = 32
+	SortedCursor  Kind = 33
 )
 
 var kindNames = map[Kind]string{
@@ -50,6 +51,7 @@ var kindNames = map[Kind]string{
 	RotatingBloom: "rotating Bloom filter",
 	CuckooFilter:  "cuckoo filter",
 	SortedSet:     "sorted set",
+	SortedCursor:  "sorted-set cursor",
 }
 
 // String names the kind for an error message.

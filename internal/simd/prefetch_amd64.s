@@ -27,3 +27,17 @@ test:
 	CMPQ SI, CX
 	JCS  loop
 	RET
+
+// func prefetchAll(p unsafe.Pointer, size uintptr)
+TEXT ·prefetchAll(SB), NOSPLIT, $0-16
+	MOVQ p+0(FP), AX
+	MOVQ size+8(FP), CX
+	ADDQ AX, CX
+	ANDQ $-64, AX
+
+loop:
+	PREFETCHT0 (AX)
+	ADDQ       $64, AX
+	CMPQ       AX, CX
+	JCS        loop
+	RET

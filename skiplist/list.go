@@ -1,0 +1,240 @@
+package skiplist
+
+import "slices"
+
+// A list is the blocked skip list under both SortedSet and Map.
+//
+//	level     a doubly linked chain of blocks; the lowest holds the items
+//	leaf      a block of the lowest level
+//	slot      where an entry lives in its block
+//	position  where it comes in its block's order
+//	rank      where an item comes in the whole list
+//	locator   the hash index from a member to its leaf and slot
+//
+// The first entry of every block is promoted to the level above, up to a level of
+// one block, the root. A block that fills up splits, so about one entry in 44 is
+// promoted and searches take O(log n) steps whatever the input. Upper entries
+// count the items that they skip, which gives ranks on the way down or up.
+//
+// A block takes kilobytes, so a list of a few items is a sorted slice.
+type list[K, V any] struct {
+	ordering[K, V]
+	few        []item[K, V] // the items while root is nil
+	root       *block[K, V]
+	head, tail *block[K, V]   // the first and last leaves
+	locator    *locator[K, V] // nil in a Map, and while root is nil
+	len        int
+	height     int    // the number of levels above the leaves
+	arrivals   uint64 // the arrival of the next item
+	version    uint64 // changes whenever places do
+}
+
+const (
+	// A slice turns into blocks when it passes maxFew items, and back at half that.
+	maxFew = 16
+
+	// cachedLen is about the most items that stay in a core's own cache. Longer
+	// lists prefetch.
+	cachedLen = 1 << 14
+)
+
+// A place is a position in a leaf, or in few if leaf is nil. It is valid until
+// the list changes.
+type place[K, V any] struct {
+	leaf     *block[K, V]
+	position int
+}
+
+func (l *list[K, V]) itemAt(at place[K, V]) *item[K, V] {
+	if at.leaf == nil {
+		return &l.few[at.position]
+	}
+	return &at.leaf.items[at.leaf.Slot(at.position)]
+}
+
+// end returns the place after the last item.
+func (l *list[K, V]) end() place[K, V] {
+	if l.tail == nil {
+		return place[K, V]{nil, l.len}
+	}
+	return place[K, V]{l.tail, l.tail.Len}
+}
+
+// seek returns the place of a rank below len.
+func (l *list[K, V]) seek(rank int) place[K, V] {
+	switch {
+	case l.root == nil || rank < l.head.Len:
+		return place[K, V]{l.head, rank}
+	case rank >= l.len-l.tail.Len:
+		return place[K, V]{l.tail, rank - (l.len - l.tail.Len)}
+	}
+	b := l.root
+	for range l.height {
+		_, after := b.Search(&b.down.starts, nil, uint64(rank), 0)
+		slot := b.Slot(after - 1)
+		rank -= int(b.down.starts[slot])
+		b = b.down.children[slot]
+	}
+	return place[K, V]{b, rank}
+}
+
+// rank returns the number of items before the place.
+func (at place[K, V]) rank() int {
+	rank := at.position
+	for b := at.leaf; b != nil && b.parent != nil; b = b.parent {
+		rank += int(b.start())
+	}
+	return rank
+}
+
+// at returns the item at rank, which counts from the end if it is negative.
+func (l *list[K, V]) at(rank int) (member K, value V, ok bool) {
+	if rank < 0 {
+		rank += l.len
+	}
+	if rank < 0 || rank >= l.len {
+		return member, value, false
+	}
+	it := l.itemAt(l.seek(rank))
+	return it.member, it.value, true
+}
+
+// pop removes and returns the item at rank, the first or the last.
+func (l *list[K, V]) pop(rank int) (member K, value V, ok bool) {
+	if l.len == 0 {
+		return member, value, false
+	}
+	at := l.seek(rank)
+	it := l.itemAt(at)
+	member, value = it.member, it.value
+	if l.locator != nil {
+		l.locator.forget(at, 1)
+	}
+	l.remove(at, 1)
+	return member, value, true
+}
+
+// insert adds an item at the place that a search for p gave, and returns the leaf
+// and slot that it took. The caller tells the locator.
+func (l *list[K, V]) insert(at place[K, V], p probe[K], value V) (leaf *block[K, V], slot int) {
+	arrival := l.arrivals
+	l.arrivals++
+	l.version++
+	l.len++
+	if at.leaf == nil {
+		if len(l.few) < maxFew {
+			if len(l.few) == cap(l.few) { // append would double it
+				l.few = append(make([]item[K, V], 0, min(len(l.few)+2+len(l.few)/3, maxFew)), l.few...)
+			}
+			l.few = slices.Insert(l.few, at.position, item[K, V]{value, p.member, arrival})
+			return nil, at.position
+		}
+		at.leaf = l.useBlocks()
+	}
+	at.leaf.recount(1)
+	leaf, slot = l.put(at.leaf, at.position, p, nil, 0)
+	leaf.items[slot].value, leaf.items[slot].arrival = value, arrival
+	return leaf, slot
+}
+
+// remove takes out n items of one leaf, which the locator has already forgotten.
+func (l *list[K, V]) remove(at place[K, V], n int) {
+	l.version++
+	l.len -= n
+	if at.leaf == nil {
+		l.few = slices.Delete(l.few, at.position, at.position+n)
+		return
+	}
+	at.leaf.recount(-n)
+	l.take(at.leaf, at.position, n)
+	if l.len <= maxFew/2 {
+		l.useSlice()
+	}
+}
+
+// removeRanks takes out the items of ranks [lo, hi).
+func (l *list[K, V]) removeRanks(lo, hi int) {
+	if hi-lo == l.len {
+		l.clear()
+		return
+	}
+	for lo < hi {
+		at, n := l.seek(lo), hi-lo
+		if at.leaf != nil {
+			n = min(n, at.leaf.Len-at.position)
+		}
+		if l.locator != nil {
+			l.locator.forget(at, n)
+		}
+		l.remove(at, n)
+		hi -= n
+	}
+}
+
+// useBlocks moves the items from the slice to a leaf, and returns it.
+func (l *list[K, V]) useBlocks() *block[K, V] {
+	leaf := new(block[K, V])
+	for position := range l.few {
+		slot := leaf.Insert(position)
+		leaf.setProbe(slot, l.probeOf(&l.few[position]))
+		leaf.items[slot] = l.few[position]
+	}
+	l.few, l.root, l.head, l.tail = nil, leaf, leaf, leaf
+	return leaf
+}
+
+func (l *list[K, V]) useSlice() {
+	few := make([]item[K, V], 0, l.len)
+	for leaf := l.head; leaf != nil; leaf = leaf.next {
+		for position := range leaf.Len {
+			few = append(few, leaf.items[leaf.Slot(position)])
+		}
+	}
+	l.clear()
+	l.few, l.len = few, len(few)
+}
+
+func (l *list[K, V]) clear() {
+	*l = list[K, V]{ordering: l.ordering, arrivals: l.arrivals, version: l.version + 1}
+}
+
+func (l *list[K, V]) clone() list[K, V] {
+	c := *l
+	c.few, c.head, c.tail = slices.Clone(l.few), nil, nil
+	if l.locator != nil {
+		c.locator = l.locator.cloneWithoutLeaves()
+	}
+	if l.root != nil {
+		c.root = c.cloneBlock(l.root, nil)
+	}
+	return c
+}
+
+// cloneBlock copies b and all below it into l, and links the copy after prev.
+func (l *list[K, V]) cloneBlock(b, prev *block[K, V]) *block[K, V] {
+	c := new(*b)
+	c.prev = prev
+	if prev != nil {
+		prev.next = c
+	}
+	if b.down == nil {
+		if l.tail = c; prev == nil {
+			l.head = c
+		}
+		if l.locator != nil {
+			l.locator.leaves[c.id] = c
+		}
+		return c
+	}
+	c.down = new(links[K, V])
+	var child *block[K, V]
+	if prev != nil {
+		child = prev.down.children[prev.Slot(prev.Len-1)]
+	}
+	for position := range b.Len {
+		slot := b.Slot(position)
+		child = l.cloneBlock(b.down.children[slot], child)
+		c.adopt(slot, child, b.down.starts[slot])
+	}
+	return c
+}

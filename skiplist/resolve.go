@@ -1,0 +1,154 @@
+package skiplist
+
+import (
+	"iter"
+	"math"
+)
+
+// All yields the selected members and their scores, in O(log n) and then O(1) for
+// each. The loop may change the set, as [SortedSet] describes.
+func (r Range[M, S]) All() iter.Seq2[M, S] {
+	return func(yield func(M, S) bool) {
+		ranks, sieve := r.resolve()
+		if ranks.len() == 0 {
+			return
+		}
+		for _, it := range r.set.list.walk(ranks) {
+			if (!sieve || r.admits(it.member)) && !yield(it.member, it.value) {
+				return
+			}
+		}
+	}
+}
+
+// Entries is All with each member's rank in the whole set at that moment.
+func (r Range[M, S]) Entries() iter.Seq[Entry[M, S]] {
+	return func(yield func(Entry[M, S]) bool) {
+		ranks, sieve := r.resolve()
+		if ranks.len() == 0 {
+			return
+		}
+		for rank, it := range r.set.list.walk(ranks) {
+			if (!sieve || r.admits(it.member)) && !yield(Entry[M, S]{rank, it.member, it.value}) {
+				return
+			}
+		}
+	}
+}
+
+// Len returns the number of selected members, in O(log n).
+func (r Range[M, S]) Len() (n int) {
+	ranks, sieve := r.resolve()
+	if !sieve {
+		return ranks.len()
+	}
+	for range r.sift(ranks) {
+		n++
+	}
+	return n
+}
+
+// Remove removes the selected members from the set and returns how many there
+// were. It takes O(log n) for each block of up to 64 of them.
+func (r Range[M, S]) Remove() (n int) {
+	ranks, sieve := r.resolve()
+	if sieve {
+		var members []M
+		for _, it := range r.sift(ranks) {
+			members = append(members, it.member)
+		}
+		return r.set.RemoveMany(members)
+	}
+	if ranks.len() > 0 {
+		r.set.list.removeRanks(ranks.lo, ranks.hi)
+	}
+	return ranks.len()
+}
+
+// Collect returns a new set of the selected members, in the order of their own set,
+// as ZRANGESTORE does.
+func (r Range[M, S]) Collect() *SortedSet[M, S] {
+	if r.set == nil {
+		return new(SortedSet[M, S])
+	}
+	ranks, _ := r.resolve()
+	ranks.reverse = false
+	collected := newBuilder(r.set)
+	for _, it := range r.sift(ranks) {
+		collected.add(it.member, it.value)
+	}
+	return collected.finish()
+}
+
+// resolve returns the ranks that r selects now. If sieve is true, only those among
+// them whose members r admits are selected.
+func (r *Range[M, S]) resolve() (ranks span, sieve bool) {
+	if r.empty || r.set == nil {
+		return span{}, false
+	}
+	l := &r.set.list
+	ranks = r.ranks(l.len)
+	if r.centered {
+		rank, ok := r.set.Rank(r.center)
+		if !ok {
+			return span{}, false
+		}
+		ranks.lo, ranks.hi = max(rank-r.start, 0), rank+min(r.stop, l.len-1-rank)+1
+	}
+
+	first, last := r.lowest, r.highest
+	if l.descending {
+		first, last = ^last, ^first
+	}
+	if first > 0 {
+		ranks.lo = max(ranks.lo, l.countKeysBelow(first))
+	}
+	if last < math.MaxUint64 {
+		ranks.hi = min(ranks.hi, l.countKeysBelow(last+1))
+	}
+
+	if (r.lower.set || r.upper.set) && ranks.len() > 0 {
+		_, score, _ := l.at(ranks.lo)
+		if _, lastScore, _ := l.at(ranks.hi - 1); score != lastScore || l.byArrival {
+			return r.limitSifted(ranks), true
+		}
+		ranks = l.between(&r.selection, ranks, func(member M) probe[M] { return r.set.probe(member, score) })
+	}
+	return r.limit(ranks), false
+}
+
+// limitSifted is limit where only the members that r admits count.
+func (r *Range[M, S]) limitSifted(within span) span {
+	if !r.limited {
+		return within
+	}
+	if r.offset < 0 || r.count == 0 {
+		return span{}
+	}
+	kept, seen := span{math.MaxInt, 0, within.reverse}, 0
+	for rank := range r.sift(within) {
+		if seen++; seen > r.offset {
+			kept.lo, kept.hi = min(kept.lo, rank), max(kept.hi, rank+1)
+			if seen-r.offset == r.count {
+				break
+			}
+		}
+	}
+	return kept
+}
+
+func (r *Range[M, S]) admits(member M) bool {
+	l := &r.set.list
+	return l.admits(&r.lower, lowerSide, member) && l.admits(&r.upper, upperSide, member)
+}
+
+// sift yields the items of ranks whose members r admits.
+func (r *Range[M, S]) sift(ranks span) iter.Seq2[int, item[M, S]] {
+	return func(yield func(int, item[M, S]) bool) {
+		for rank, it := range r.set.list.walk(ranks) {
+			if r.admits(it.member) && !yield(rank, it) {
+				return
+			}
+		}
+	}
+}
