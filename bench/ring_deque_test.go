@@ -21,21 +21,48 @@ func ringSummed(n int, prepare func() (pass func() int)) func(*testing.B) {
 	}
 }
 
+// The passes are top-level functions because the compiler inlines nothing into a
+// closure whose parent it has inlined.
+
+func ringBufferPass(buf *ring.Buffer[int], n int) (sum int) {
+	for i := range n {
+		buf.TryPush(i)
+	}
+	for range n {
+		v, _ := buf.TryPop()
+		sum += v
+	}
+	return sum
+}
+
+func ringDequePass(d *ring.Deque[int], n int) (sum int) {
+	for i := range n {
+		d.PushBack(i)
+	}
+	for range n {
+		v, _ := d.PopFront()
+		sum += v
+	}
+	return sum
+}
+
+func ringPeerPass(d *deque.Deque[int], n int) (sum int) {
+	for i := range n {
+		d.PushBack(i)
+	}
+	for range n {
+		sum += d.PopFront()
+	}
+	return sum
+}
+
 // ringPeerPushPop fills and drains the peer, which keeps room for reserved items.
 func ringPeerPushPop(n, reserved int) contender {
 	return peer("gammazero", ringSummed(n, func() func() int {
 		d := new(deque.Deque[int])
 		d.SetBaseCap(reserved)
 		d.Grow(reserved)
-		return func() (sum int) {
-			for i := range n {
-				d.PushBack(i)
-			}
-			for range n {
-				sum += d.PopFront()
-			}
-			return sum
-		}
+		return func() int { return ringPeerPass(d, n) }
 	}))
 }
 
@@ -43,16 +70,7 @@ func BenchmarkRingBufferPushPop(b *testing.B) {
 	for _, n := range []int{1000, 1_000_000} {
 		compare(b, "items="+sizeName(n), ours(ringSummed(n, func() func() int {
 			buf := ring.NewBuffer[int](n)
-			return func() (sum int) {
-				for i := range n {
-					buf.TryPush(i)
-				}
-				for range n {
-					v, _ := buf.TryPop()
-					sum += v
-				}
-				return sum
-			}
+			return func() int { return ringBufferPass(buf, n) }
 		})), ringPeerPushPop(n, n).beatBy(2))
 	}
 }
@@ -100,16 +118,7 @@ func BenchmarkRingDequePushPop(b *testing.B) {
 		return ours(ringSummed(n, func() func() int {
 			d := new(ring.Deque[int])
 			d.Reserve(reserved)
-			return func() (sum int) {
-				for i := range n {
-					d.PushBack(i)
-				}
-				for range n {
-					v, _ := d.PopFront()
-					sum += v
-				}
-				return sum
-			}
+			return func() int { return ringDequePass(d, n) }
 		}))
 	}
 	for _, n := range []int{1000, 1_000_000} {

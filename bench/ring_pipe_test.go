@@ -86,7 +86,8 @@ func BenchmarkRingPipeCopy(b *testing.B) {
 			}
 		}
 	}
-	compare(b, "capacity=64KiB", ours(copied(ringOurPipe)), peer("smallnest", copied(ringSmallnestPipe)), peer("io.Pipe", copied(ringStdPipe)))
+	compare(b, "capacity=64KiB", ours(copied(ringOurPipe)),
+		peer("smallnest", copied(ringSmallnestPipe)), peer("io.Pipe", copied(ringStdPipe)))
 }
 
 // BenchmarkRingBytes times a write and a read in one goroutine, on a ring that is never empty.

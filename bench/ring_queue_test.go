@@ -160,7 +160,9 @@ func BenchmarkRingTry(b *testing.B) {
 	compare(b, "type=SPSC/goroutines=1x1",
 		ours(ringFlow(1, func(context.Context) ringEnds {
 			q := ring.NewSPSC[int](ringCapacity)
-			return ringSpinning(func(v int) bool { return q.TryPush(v) == nil }, func() (int, bool) { v, err := q.TryPop(); return v, err == nil })
+			return ringSpinning(
+				func(v int) bool { return q.TryPush(v) == nil },
+				func() (int, bool) { v, err := q.TryPop(); return v, err == nil })
 		})),
 		peer("xsync", ringFlow(1, func(context.Context) ringEnds {
 			q := xsync.NewSPSCQueue[int](ringCapacity)
@@ -170,7 +172,9 @@ func BenchmarkRingTry(b *testing.B) {
 		compare(b, fmt.Sprintf("type=Queue/goroutines=%dx%[1]d", workers),
 			ours(ringFlow(workers, func(context.Context) ringEnds {
 				q := ring.NewQueue[int](ringCapacity)
-				return ringSpinning(func(v int) bool { return q.TryPush(v) == nil }, func() (int, bool) { v, err := q.TryPop(); return v, err == nil })
+				return ringSpinning(
+					func(v int) bool { return q.TryPush(v) == nil },
+					func() (int, bool) { v, err := q.TryPop(); return v, err == nil })
 			})),
 			peer("xsync", ringFlow(workers, func(context.Context) ringEnds {
 				q := xsync.NewMPMCQueue[int](ringCapacity)

@@ -34,14 +34,15 @@ func (b *Buffer[T]) TryPush(v T) bool {
 // Overwrite adds v at the back. If the buffer was full, it drops the oldest item
 // and returns that and true.
 func (b *Buffer[T]) Overwrite(v T) (evicted T, ok bool) {
-	if ok = b.tail-b.head == b.capacity; ok {
-		oldest := b.slots.at(b.head)
-		evicted, *oldest = *oldest, evicted
-		b.head++
-	}
-	b.slots[b.tail&uint(len(b.slots)-1)] = v // at, spelled out to stay within the inliner's budget
-	b.tail++
-	return
+	inlined(func() {
+		if b.tail-b.head == b.capacity {
+			evicted, ok = b.slots.take(b.head), true
+			b.head++
+		}
+		*b.slots.at(b.tail) = v
+		b.tail++
+	})
+	return evicted, ok
 }
 
 // TryPop removes and returns the oldest item, or false if there is none.

@@ -38,15 +38,24 @@ func (b *Bytes) Available() int { return b.Cap() - b.Len() }
 
 // Write adds p. If only p[:n] fits, the error is [ErrFull].
 func (b *Bytes) Write(p []byte) (n int, err error) {
-	n = len(p)
-	if room := b.Available(); n > room && b.keepLast {
-		p = b.ring.slots.detach(p[max(n-b.Cap(), 0):])
-		b.ring.head += uint(len(p) - room)
-	} else if n > room {
-		p, n, err = p[:room], room, ErrFull
+	if len(p) > b.Available() {
+		return b.overflow(p)
 	}
 	b.ring.extend(p)
-	return n, err
+	return len(p), nil
+}
+
+// overflow is Write for more bytes than there is room for.
+func (b *Bytes) overflow(p []byte) (n int, err error) {
+	room := b.Available()
+	if !b.keepLast {
+		b.ring.extend(p[:room])
+		return room, ErrFull
+	}
+	kept := b.ring.slots.detach(p[max(len(p)-b.Cap(), 0):])
+	b.ring.head += uint(len(kept) - room)
+	b.ring.extend(kept)
+	return len(p), nil
 }
 
 // WriteString is [Bytes.Write] for a string.
@@ -68,9 +77,14 @@ func (b *Bytes) Read(p []byte) (n int, err error) {
 	if n = min(len(p), b.Len()); n == 0 && len(p) > 0 {
 		return 0, io.EOF
 	}
-	b.ring.slots.read(b.ring.head, p[:n])
-	b.consume(n)
+	b.take(p[:n])
 	return n, nil
+}
+
+// take fills p, for which there must be enough bytes.
+func (b *Bytes) take(p []byte) {
+	b.ring.slots.read(b.ring.head, p)
+	b.consume(len(p))
 }
 
 // ReadByte removes and returns the oldest byte, or [io.EOF] if there is none.

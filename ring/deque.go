@@ -32,44 +32,50 @@ func (d *Deque[T]) Cap() int { return len(d.slots) }
 
 // PushBack adds v at the back.
 func (d *Deque[T]) PushBack(v T) {
-	if d.Len() == len(d.slots) {
-		d.makeRoom(1)
-	}
-	*d.slots.at(d.tail) = v
-	d.tail++
+	inlined(func() {
+		if d.Len() == len(d.slots) {
+			d.makeRoom(1)
+		}
+		*d.slots.at(d.tail) = v
+		d.tail++
+	})
 }
 
 // PushFront adds v at the front.
 func (d *Deque[T]) PushFront(v T) {
-	if d.Len() == len(d.slots) {
-		d.makeRoom(1)
-	}
-	d.head--
-	*d.slots.at(d.head) = v
+	inlined(func() {
+		if d.Len() == len(d.slots) {
+			d.makeRoom(1)
+		}
+		d.head--
+		*d.slots.at(d.head) = v
+	})
 }
 
 // PopFront removes and returns the first item, or false if there is none.
 func (d *Deque[T]) PopFront() (v T, ok bool) {
-	if d.head == d.tail {
-		return v, false
-	}
-	v = d.slots.take(d.head)
-	if d.head++; d.Len() < d.shrinkBelow {
-		d.shrink()
-	}
-	return v, true
+	inlined(func() {
+		if d.head != d.tail {
+			v, ok = d.slots.take(d.head), true
+			if d.head++; d.Len() < d.shrinkBelow {
+				d.shrink()
+			}
+		}
+	})
+	return v, ok
 }
 
 // PopBack removes and returns the last item, or false if there is none.
 func (d *Deque[T]) PopBack() (v T, ok bool) {
-	if d.head == d.tail {
-		return v, false
-	}
-	d.tail--
-	if v = d.slots.take(d.tail); d.Len() < d.shrinkBelow {
-		d.shrink()
-	}
-	return v, true
+	inlined(func() {
+		if d.head != d.tail {
+			d.tail--
+			if v, ok = d.slots.take(d.tail), true; d.Len() < d.shrinkBelow {
+				d.shrink()
+			}
+		}
+	})
+	return v, ok
 }
 
 // Set replaces item i. It panics if there is none.

@@ -7,7 +7,9 @@ import "slices"
 func (d *Deque[T]) Insert(i int, vs ...T) {
 	d.checkRange(i, d.Len())
 	vs = d.slots.detach(vs)
-	d.makeRoom(len(vs))
+	if len(vs) > len(d.slots)-d.Len() {
+		d.makeRoom(len(vs))
+	}
 	if n, after := uint(len(vs)), d.Len()-i; i < after {
 		d.slots.move(d.head-n, d.head, i)
 		d.head -= n
@@ -15,7 +17,11 @@ func (d *Deque[T]) Insert(i int, vs ...T) {
 		d.slots.move(d.head+uint(i)+n, d.head+uint(i), after)
 		d.tail += n
 	}
-	d.slots.write(d.head+uint(i), vs)
+	if len(vs) == 1 {
+		*d.slots.at(d.head + uint(i)) = vs[0]
+	} else {
+		d.slots.write(d.head+uint(i), vs)
+	}
 }
 
 // Delete removes items i to j-1, as [slices.Delete] does. It moves whichever side
@@ -81,6 +87,17 @@ func (d *Deque[T]) sift(pos, step uint, n int, match func(T) bool) (kept, matche
 // Rotate moves n items from the front to the back, or -n from the back to the
 // front. Any n is legal, and at most half of the items are copied.
 func (d *Deque[T]) Rotate(n int) {
+	if n != 1 || d.head == d.tail {
+		d.rotate(n)
+		return
+	}
+	v := d.slots.take(d.head) // a round robin, the common case
+	*d.slots.at(d.tail) = v
+	d.head++
+	d.tail++
+}
+
+func (d *Deque[T]) rotate(n int) {
 	length := d.Len()
 	if length < 2 {
 		return
@@ -104,22 +121,25 @@ func (d *Deque[T]) Rotate(n int) {
 }
 
 // IndexFunc returns the index of the first item that matches, or -1.
-func (d *Deque[T]) IndexFunc(match func(T) bool) int {
-	first, second := d.Slices()
-	if i := slices.IndexFunc(first, match); i >= 0 {
-		return i
-	}
-	if i := slices.IndexFunc(second, match); i >= 0 {
-		return len(first) + i
-	}
-	return -1
+func (d *Deque[T]) IndexFunc(match func(T) bool) (i int) {
+	inlined(func() { // so that match is inlined too
+		first, second := d.Slices()
+		if i = slices.IndexFunc(first, match); i < 0 {
+			if i = slices.IndexFunc(second, match); i >= 0 {
+				i += len(first)
+			}
+		}
+	})
+	return i
 }
 
 // LastIndexFunc returns the index of the last item that matches, or -1.
-func (d *Deque[T]) LastIndexFunc(match func(T) bool) int {
-	i := d.Len() - 1
-	for i >= 0 && !match(*d.slots.at(d.head + uint(i))) {
-		i--
-	}
+func (d *Deque[T]) LastIndexFunc(match func(T) bool) (i int) {
+	inlined(func() {
+		slots, head := d.slots, d.head
+		for i = d.Len() - 1; i >= 0 && !match(*slots.at(head + uint(i))); {
+			i--
+		}
+	})
 	return i
 }

@@ -30,7 +30,9 @@ func deleteFirst(vs []int, n int, match func(int) bool) []int {
 func TestDequeAgainstASlice(t *testing.T) {
 	for seed := range scaled(150) {
 		rng, d := newRand(seed), new(Deque[int])
-		d.head, d.tail = nearWrap(seed), nearWrap(seed)
+		if start := nearWrap(seed); start != 0 {
+			d.sequence = sequence[int]{newSlots[int](minDequeSlots), start, start}
+		}
 		var model []int
 		var next counter
 		for range 300 {

@@ -109,7 +109,7 @@ func (e *end) free(pos, theirs uint64) uint64 { return theirs&posMask + e.lead -
 // other for every item, and both run at a third of their speed.
 func (e *end) gather(pos, theirs uint64) uint64 {
 	capacity := min(e.lead+e.other.lead, gatherPause/slotPause)
-	run := min(capacity/4, gatherRun)
+	run := min(capacity/4+1, gatherRun)
 	if e.free(pos, theirs) >= run {
 		return theirs
 	}

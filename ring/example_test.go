@@ -38,6 +38,35 @@ func ExampleDeque() {
 	// z true
 }
 
+// Redis's LRANGE and LTRIM take inclusive, clamped indexes that may count from the end.
+func ExampleDeque_redisRange() {
+	var list ring.Deque[string]
+	list.PushFrontMany([]string{"a", "b", "c", "d"}) // LPUSH list a b c d
+
+	span := func(start, stop int) (i, j int) {
+		n := list.Len()
+		if start < 0 {
+			start += n
+		}
+		if stop < 0 {
+			stop += n
+		}
+		i = min(max(start, 0), n)
+		return i, max(min(stop, n-1)+1, i)
+	}
+
+	i, j := span(1, -2) // LRANGE list 1 -2
+	items := make([]string, j-i)
+	list.CopyTo(items, i)
+	fmt.Println(items)
+
+	list.Trim(span(-3, 99)) // LTRIM list -3 99
+	fmt.Println(list.AppendTo(nil))
+	// Output:
+	// [c b]
+	// [c b a]
+}
+
 func ExampleQueue() {
 	ctx := context.Background()
 	jobs := ring.NewQueue[int](64)

@@ -2,7 +2,6 @@ package ring
 
 import (
 	"io"
-	"os"
 	"sync"
 	"time"
 )
@@ -32,67 +31,32 @@ type pipe struct {
 	reader, writer pipeEnd
 }
 
-type pipeEnd struct {
-	closed   error // what the other end is told; nil while this one is open
-	expired  bool
-	busy     bool   // a call has the turn
-	pending  []byte // what that call has yet to write, or to read into
-	deadline *time.Timer
-	turn     sync.Cond // other calls wait here
-	progress sync.Cond // the call that has the turn waits here
-}
-
-// enter waits for the end's turn. Unless it fails, leave must follow.
-func (e *pipeEnd) enter() error {
-	for {
-		if err := e.refusal(); err != nil {
-			return err
-		}
-		if !e.busy {
-			e.busy = true
-			return nil
-		}
-		e.turn.Wait()
-	}
-}
-
-func (e *pipeEnd) leave() {
-	e.busy, e.pending = false, nil
-	e.turn.Signal()
-}
-
-// refusal returns the error that this end's own state gives its calls.
-func (e *pipeEnd) refusal() error {
-	switch {
-	case e.closed != nil:
-		return io.ErrClosedPipe
-	case e.expired:
-		return os.ErrDeadlineExceeded
-	}
-	return nil
-}
-
-// failure returns the reason, if any, that a call at this end cannot wait for the other.
-func (e *pipeEnd) failure(other *pipeEnd) error {
-	if err := e.refusal(); err != nil {
+// writeError returns the reason, if any, that writes fail.
+func (p *pipe) writeError() error {
+	if err := p.writer.refusal(); err != nil {
 		return err
 	}
-	return other.closed
+	return p.reader.closed
 }
 
 // offered returns the pending bytes of a write that may still go on.
 func (p *pipe) offered() []byte {
-	if len(p.writer.pending) == 0 || p.writer.failure(&p.reader) != nil {
+	if len(p.writer.pending) == 0 || p.writeError() != nil {
 		return nil
 	}
 	return p.writer.pending
 }
 
-// accept records that n offered bytes were taken, or that room was made. It wakes
-// the waiting write only when that can finish.
+// accept records that n offered bytes were taken.
 func (p *pipe) accept(n int) {
-	if p.writer.pending = p.writer.pending[n:]; p.writer.busy && len(p.writer.pending) <= p.buf.Available() {
-		p.writer.progress.Signal()
+	p.writer.pending = p.writer.pending[n:]
+	p.madeRoom()
+}
+
+// madeRoom wakes the waiting write, but only when it can finish.
+func (p *pipe) madeRoom() {
+	if p.writer.asleep && len(p.writer.pending) <= p.buf.Available() {
+		p.writer.wake()
 	}
 }
 
@@ -109,8 +73,9 @@ func (p *pipe) interrupt(change func()) {
 	p.fill()
 	change()
 	for _, e := range []*pipeEnd{&p.reader, &p.writer} {
-		e.turn.Broadcast()
-		e.progress.Signal()
+		if e.wake(); e.refusal() != nil {
+			e.turn.Broadcast()
+		}
 	}
 }
 
@@ -142,11 +107,4 @@ func (p *pipe) setDeadline(e *pipeEnd, t time.Time) (err error) {
 		e.deadline = timer
 	})
 	return err
-}
-
-func (e *pipeEnd) stopDeadline() {
-	if e.deadline != nil {
-		e.deadline.Stop()
-		e.deadline = nil
-	}
 }

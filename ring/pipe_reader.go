@@ -17,26 +17,35 @@ type PipeReader struct{ pipe *pipe }
 func (r *PipeReader) Read(b []byte) (n int, err error) {
 	p := r.pipe
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	if p.reader.idle() && 0 < len(b) && len(b) <= p.buf.Len() {
+		p.buf.take(b)
+		p.madeRoom()
+		n = len(b)
+	} else {
+		n, err = p.read(b)
+	}
+	p.mu.Unlock()
+	return n, err
+}
+
+// read is Read in full: it may wait, and copies straight from a write that does.
+func (p *pipe) read(b []byte) (n int, err error) {
 	if err := p.reader.enter(); err != nil {
 		return 0, err
 	}
 	defer p.reader.leave()
 	for {
 		n, _ = p.buf.Read(b)
-		if p.writer.busy {
-			direct := copy(b[n:], p.offered())
-			p.accept(direct)
-			n += direct
-		}
-		if n > 0 || p.buf.Len() > 0 {
+		direct := copy(b[n:], p.offered())
+		p.accept(direct)
+		if n += direct; n > 0 || p.buf.Len() > 0 {
 			return n, nil
 		}
 		if p.writer.closed != nil || len(b) == 0 {
 			return 0, p.writer.closed
 		}
 		p.reader.pending = b
-		p.reader.progress.Wait()
+		p.reader.sleep()
 		if n = len(b) - len(p.reader.pending); n > 0 {
 			return n, nil
 		}
@@ -153,13 +162,13 @@ func (p *pipe) awaitBuffered(n int) error {
 		if p.writer.closed != nil {
 			return p.writer.closed
 		}
-		p.reader.progress.Wait()
+		p.reader.sleep()
 	}
 }
 
 func (p *pipe) discard(n int) int {
 	n = p.buf.Discard(n)
-	p.accept(0)
+	p.madeRoom()
 	return n
 }
 

@@ -113,6 +113,19 @@ func TestCloseEndsEveryWaitingCall(t *testing.T) {
 	})
 }
 
+func TestAFloodingWriterDoesNotStarveAnother(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, w := NewPipe(2)
+		flood := readerFunc(func(p []byte) (int, error) { return copy(p, "aaaa"), nil })
+		start(func() (int64, error) { return io.Copy(w, flood) })
+		start(write(w, "b"))
+		got := make([]byte, 6)
+		require.Equal(t, pair(6, nil), pair(io.ReadFull(r, got)))
+		require.Contains(t, string(got)+pair(read(r, 2)()).value, "b")
+		require.NoError(t, r.Close())
+	})
+}
+
 func TestEmptyPipeCallsDoNotWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, w := NewPipe(1)

@@ -16,28 +16,38 @@ type PipeWriter struct{ pipe *pipe }
 func (w *PipeWriter) Write(b []byte) (n int, err error) {
 	p := w.pipe
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	if p.writer.idle() && p.reader.closed == nil && len(b) <= p.buf.Available() && len(p.reader.pending) == 0 {
+		p.buf.ring.extend(b)
+		p.reader.wake()
+		n = len(b)
+	} else {
+		n, err = p.write(b)
+	}
+	p.mu.Unlock()
+	return n, err
+}
+
+// write is Write in full: it may wait, and copies straight to a read that does.
+func (p *pipe) write(b []byte) (int, error) {
 	if err := p.writer.enter(); err != nil {
 		return 0, err
 	}
 	defer p.writer.leave()
 	for rest := b; ; {
-		if err := p.writer.failure(&p.reader); err != nil {
+		if err := p.writeError(); err != nil {
 			return len(b) - len(rest), err
 		}
 		if len(p.reader.pending) > 0 && p.buf.Len() == 0 {
 			n := copy(p.reader.pending, rest)
 			rest, p.reader.pending = rest[n:], p.reader.pending[n:]
 		}
-		if p.reader.busy {
-			p.reader.progress.Signal()
-		}
+		p.reader.wake()
 		if len(rest) <= p.buf.Available() {
 			p.buf.ring.extend(rest)
 			return len(b), nil
 		}
 		p.writer.pending = rest
-		p.writer.progress.Wait()
+		p.writer.sleep()
 		if rest = p.writer.pending; len(rest) == 0 {
 			return len(b), nil
 		}

@@ -2,18 +2,7 @@ package ring
 
 import (
 	"context"
-	"errors"
 	"iter"
-)
-
-var (
-	// ErrFull means that there was no room, in a call that does not wait for any.
-	ErrFull = errors.New("ring: full")
-	// ErrEmpty means that there was no item, in a call that does not wait for one.
-	ErrEmpty = errors.New("ring: empty")
-	// ErrClosed is the error of a push to a closed queue, and of a pop from one that
-	// is closed and drained. It outranks ErrFull and ErrEmpty.
-	ErrClosed = errors.New("ring: closed")
 )
 
 // A Queue hands items from any number of producers to any number of consumers,
@@ -56,6 +45,7 @@ func (q *handoff[T]) init(capacity int, busy uint64) {
 	q.slots = newSlots[T](capacity)
 	q.head = end{other: &q.tail, busy: busy, stuck: ErrEmpty}
 	q.tail = end{other: &q.head, busy: busy, stuck: ErrFull, lead: uint64(capacity)}
+	q.head.gatherFrom.Store(gatherRest) // a short-lived queue never pauses
 }
 
 // Push adds v, waiting for room. The error is nil, [ErrClosed] or ctx.Err().

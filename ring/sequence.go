@@ -1,7 +1,6 @@
 package ring
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 )
@@ -91,21 +90,8 @@ func (s *sequence[T]) item(i int) *T {
 
 func (s *sequence[T]) checkRange(i, j int) {
 	if i < 0 || i > j || j > s.Len() {
-		panic(fmt.Sprintf("ring: range [%d:%d] out of bounds with length %d", i, j, s.Len()))
+		panic(rangeError{i, j, s.Len()})
 	}
-}
-
-func checkCount(n int) {
-	if n < 0 {
-		panic(fmt.Sprintf("ring: negative count %d", n))
-	}
-}
-
-// indexError puts off formatting, which would keep its callers from being inlined.
-type indexError struct{ index, length int }
-
-func (e indexError) Error() string {
-	return fmt.Sprintf("ring: index %d out of range with length %d", e.index, e.length)
 }
 
 // extend adds vs at the back, where there must be room.

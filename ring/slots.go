@@ -21,6 +21,9 @@ type slots[T any] []T
 // maxCapacity is the largest power of two that an int holds.
 const maxCapacity = 1 << (bits.UintSize - 2)
 
+// fewSlots is the number up to which a loop beats calls to copy.
+const fewSlots = 4
+
 // newSlots returns storage for at least capacity items.
 func newSlots[T any](capacity int) slots[T] {
 	if capacity < 1 || capacity > maxCapacity {
@@ -31,8 +34,11 @@ func newSlots[T any](capacity int) slots[T] {
 
 func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 
+// index returns the index of a position's slot. Storage of length zero has only position 0.
+func (s slots[T]) index(pos uint) uint { return pos & uint(len(s)-1) }
+
 // at returns the slot of a position.
-func (s slots[T]) at(pos uint) *T { return &s[pos&uint(len(s)-1)] }
+func (s slots[T]) at(pos uint) *T { return &s[s.index(pos)] }
 
 // take empties the slot of a position and returns what it held.
 func (s slots[T]) take(pos uint) (v T) {
@@ -44,7 +50,7 @@ func (s slots[T]) take(pos uint) (v T) {
 // span returns the n slots from pos on. The second part is empty unless they
 // wrap. Neither has spare capacity for an append to write into.
 func (s slots[T]) span(pos uint, n int) (first, second []T) {
-	start := int(pos & uint(max(len(s)-1, 0)))
+	start := int(s.index(pos))
 	end := min(start+n, len(s))
 	wrapped := start + n - end
 	return s[start:end:end], s[:wrapped:wrapped]
@@ -52,22 +58,24 @@ func (s slots[T]) span(pos uint, n int) (first, second []T) {
 
 // write copies src to the slots from pos on.
 func (s slots[T]) write(pos uint, src []T) {
-	first, second := s.span(pos, len(src))
-	if n := copy(first, src); len(second) > 0 {
-		copy(second, src[n:])
+	if n := copy(s[s.index(pos):], src); n < len(src) {
+		copy(s, src[n:])
 	}
 }
 
 // read fills dst from the slots from pos on.
 func (s slots[T]) read(pos uint, dst []T) {
-	first, second := s.span(pos, len(dst))
-	if n := copy(dst, first); len(second) > 0 {
-		copy(dst[n:], second)
+	if n := copy(dst, s[s.index(pos):]); n < len(dst) {
+		copy(dst[n:], s)
 	}
 }
 
 // zero empties the n slots from pos on.
 func (s slots[T]) zero(pos uint, n int) {
+	if n == 1 {
+		s.take(pos)
+		return
+	}
 	first, second := s.span(pos, n)
 	clear(first)
 	clear(second)
@@ -76,6 +84,16 @@ func (s slots[T]) zero(pos uint, n int) {
 // move copies n slots from one position to another, as the built-in copy would.
 // The two ranges together must not reach all the way round.
 func (s slots[T]) move(to, from uint, n int) {
+	if n <= fewSlots {
+		step := uint(1)
+		if int(to-from) > 0 {
+			to, from, step = to+uint(n-1), from+uint(n-1), ^uint(0)
+		}
+		for ; n > 0; to, from, n = to+step, from+step, n-1 {
+			*s.at(to) = *s.at(from)
+		}
+		return
+	}
 	first, second := s.span(from, n)
 	if rest := to + uint(len(first)); int(to-from) < 0 {
 		s.write(to, first)
