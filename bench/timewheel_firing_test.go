@@ -21,11 +21,10 @@ func timewheelCPU(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// timewheelFireCPU arms n timers to fire at random within two seconds, and
+// timewheelFireCPU arms n timers to fire at random within a span, and
 // measures from before the first to the last.
-func timewheelFireCPU[T any](b *testing.B, n int, afterFunc func(time.Duration, func()) T) func(*testing.B) {
+func timewheelFireCPU[T any](b *testing.B, n int, span time.Duration, afterFunc func(time.Duration, func()) T) func(*testing.B) {
 	return figure("cpu-ns/timer", func() float64 {
-		const span = 2 * time.Second
 		lead := 100*time.Millisecond + time.Duration(n)*time.Microsecond
 		var left sync.WaitGroup
 		left.Add(n)
@@ -43,11 +42,14 @@ func timewheelFireCPU[T any](b *testing.B, n int, afterFunc func(time.Duration, 
 func BenchmarkTimewheelFire(b *testing.B) {
 	s := timewheelScheduler(b)
 	defer s.Close()
-	targets := map[int]float64{1_000_000: 8}
-	for _, n := range timewheelSizes {
-		compare(b, "timers="+sizeName(n),
-			ours(timewheelFireCPU(b, n, s.AfterFunc)),
-			peer("runtime", timewheelFireCPU(b, n, time.AfterFunc)).beatBy(targets[n]))
+	for _, load := range []struct {
+		n      int
+		span   time.Duration
+		target float64
+	}{{1_000, time.Second, 0}, {1_000_000, time.Second, 8}, {1_000_000, 2 * time.Second, 8}} {
+		compare(b, "timers="+sizeName(load.n)+"/within="+load.span.String(),
+			ours(timewheelFireCPU(b, load.n, load.span, s.AfterFunc)),
+			peer("runtime", timewheelFireCPU(b, load.n, load.span, time.AfterFunc)).beatBy(load.target))
 	}
 }
 

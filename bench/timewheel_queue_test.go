@@ -3,6 +3,8 @@ package bench
 import (
 	"container/heap"
 	"fmt"
+	"iter"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -50,10 +52,21 @@ func (q *timewheelHeapQueue[K]) TryPop() (item timewheel.Item[K, int], ok bool) 
 	return item, ok
 }
 
+func (q *timewheelHeapQueue[K]) All() iter.Seq[timewheel.Item[K, int]] {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	items := make([]timewheel.Item[K, int], len(q.heap))
+	for i, e := range q.heap {
+		items[i] = timewheel.Item[K, int]{Key: e.value, Due: time.Unix(0, e.due)}
+	}
+	return slices.Values(items)
+}
+
 type timewheelQueue[K comparable] interface {
 	Set(K, int, time.Duration) error
 	Delete(K) (int, bool)
 	TryPop() (timewheel.Item[K, int], bool)
+	All() iter.Seq[timewheel.Item[K, int]]
 }
 
 // timewheelQueues returns contenders that run work on a queue of each kind, filled with keys.
@@ -91,7 +104,7 @@ func BenchmarkTimewheelQueueSetDelete(b *testing.B) {
 	for _, n := range timewheelSizes {
 		var goZero *collection.TimingWheel
 		goroutines := 0
-		queues := timewheelQueues(timewheelKeys(n), func(b *testing.B, q timewheelQueue[int]) {
+		contenders := timewheelQueues(timewheelKeys(n), func(b *testing.B, q timewheelQueue[int]) {
 			timewheelParallel(b, goroutines, func(g, ops int, stream timewheelStream) bool {
 				for i := range ops {
 					_, d := stream.next(1)
@@ -103,7 +116,7 @@ func BenchmarkTimewheelQueueSetDelete(b *testing.B) {
 				return true
 			})
 		})
-		contenders := append(queues, peer("go-zero", func(b *testing.B) { //nolint:gocritic // queues is not used again
+		contenders = append(contenders, peer("go-zero", func(b *testing.B) {
 			if goZero == nil {
 				goZero = timewheelGoZero(b, n)
 			}
@@ -137,6 +150,23 @@ func BenchmarkTimewheelQueueReschedule(b *testing.B) {
 			}
 		})...)
 	}
+}
+
+// A checkpoint: every item is copied under the lock, and then visited.
+func BenchmarkTimewheelQueueAll(b *testing.B) {
+	const n = 100_000
+	compare(b, "items="+sizeName(n), timewheelQueues(timewheelKeys(n), func(b *testing.B, q timewheelQueue[int]) {
+		for range b.N {
+			sum := int64(0)
+			for item := range q.All() {
+				sum += int64(item.Key)
+			}
+			if sum != n*(n-1)/2 {
+				b.Fatal("items are missing")
+			}
+		}
+		perItem(b, n)
+	})...)
 }
 
 // A batch is set, with delays that have passed by the time it is popped.

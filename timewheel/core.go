@@ -27,9 +27,9 @@ const (
 	digitBits     = 6
 	slotsPerLevel = 1 << digitBits
 
-	fewNodes     = 16   // as many as the heap handles sooner than the levels
-	cascadeSlice = 64   // nodes moved by one step
-	spareRoom    = 4096 // unused capacity that is never worth giving back
+	fewNodes  = 16   // as many as the heap handles sooner than the levels
+	sliceLen  = 64   // nodes loaded together, and cascaded by one step
+	spareRoom = 4096 // unused capacity that is never worth giving back
 )
 
 // A place says where a node is filed.
@@ -130,44 +130,62 @@ func (c *core[T]) ready(now int64) bool {
 // step does a bounded piece of the work that ready announced. It removes and
 // returns the earliest node, or cascades a few nodes and returns nil.
 func (c *core[T]) step() *node[T] {
-	if c.levels != nil && c.horizon <= c.near.earliest() {
-		c.cascade()
+	if c.levels == nil || c.near.earliest() < c.horizon {
+		n := c.near.remove(0)
+		c.removed()
+		return n
+	}
+	l, digit := c.first.slot()
+	nodes := c.levels[l].slots[digit]
+	rest := max(len(nodes)-sliceLen, 0)
+	byNode := l == 0 && c.near.tieBreak == nil && len(nodes) > 0
+	if !byNode || c.cursor < c.horizon || len(nodes)%sliceLen == 0 {
+		for _, n := range nodes[rest:] {
+			simd.Prefetch(n)
+		}
+	}
+	c.cursor = c.horizon
+	if byNode {
+		return c.take(nodes[len(nodes)-1])
+	}
+	c.truncate(l, digit, rest)
+	c.cascade(nodes[rest:], l)
+	if rest == 0 {
+		c.findFirst()
+	}
+	return nil
+}
+
+// take empties a slot of level 0 by one node. They share a deadline, unless
+// postponed, and so need no sorting.
+func (c *core[T]) take(n *node[T]) *node[T] {
+	last := n.pos == 0
+	c.unfile(n)
+	if last {
+		c.findFirst()
+	}
+	if n.due > c.cursor {
+		c.file(n)
 		return nil
 	}
-	n := c.near.remove(0)
 	c.removed()
 	return n
 }
 
-// cascade files a slice of the first slot's nodes again.
-func (c *core[T]) cascade() {
-	l, digit := c.first.slot()
-	c.cursor = c.horizon
-	nodes := c.levels[l].slots[digit]
-	rest := max(len(nodes)-cascadeSlice, 0)
-	c.truncate(l, digit, rest)
+// cascade files again some nodes that have left the cursor's slot on a level.
+func (c *core[T]) cascade(nodes []*node[T], level uint) {
+	toHeap := c.cursor // the last deadline that goes there
 	if len(nodes) <= fewNodes {
-		// The heap sorts so few sooner than the lower levels would.
-		last := c.cursor | (1<<(l*digitBits) - 1)
-		for _, n := range nodes {
-			if n.due <= last {
-				c.near.push(n)
-			} else {
-				c.file(n)
-			}
-		}
-	} else {
-		for _, n := range nodes[rest:] {
-			simd.Prefetch(n)
-		}
-		for _, n := range nodes[rest:] {
+		toHeap |= 1<<(level*digitBits) - 1
+	}
+	for _, n := range nodes {
+		if n.due <= toHeap {
+			c.near.push(n)
+		} else {
 			c.file(n)
 		}
 	}
-	clear(nodes[rest:])
-	if rest == 0 {
-		c.findFirst()
-	}
+	clear(nodes)
 }
 
 // findFirst finds the slot that starts first. Between cascades, the slots of

@@ -95,7 +95,7 @@ func TestCoreYieldsNodesInOrder(t *testing.T) {
 
 func TestCascadeIsSliced(t *testing.T) {
 	var c core[int]
-	nodes := make([]node[int], 100*cascadeSlice)
+	nodes := make([]node[int], 100*sliceLen)
 	for i := range nodes {
 		c.schedule(&nodes[i], 1<<20+5)
 	}

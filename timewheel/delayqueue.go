@@ -3,6 +3,7 @@ package timewheel
 import (
 	"errors"
 	"iter"
+	"slices"
 	"sync"
 	"time"
 
@@ -86,7 +87,7 @@ func (q *DelayQueue[K, V]) Get(key K) (v V, ok bool) {
 	hash := q.hash(key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if n := q.find(hash, key); n != nil {
+	if n, _ := q.find(hash, key); n != nil {
 		return n.value.item.Value, true
 	}
 	return v, false
@@ -98,10 +99,10 @@ func (q *DelayQueue[K, V]) Delete(key K) (v V, ok bool) {
 	hash := q.hash(key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if n := q.find(hash, key); n != nil {
+	if n, indexed := q.find(hash, key); n != nil {
 		v, ok = n.value.item.Value, true
 		q.core.remove(n)
-		q.release(n)
+		q.release(n, indexed)
 	}
 	return v, ok
 }
@@ -126,13 +127,7 @@ func (q *DelayQueue[K, V]) Clear() {
 // too. The loop sees a copy made at one instant as it begins, so it may call any
 // method, and changes made meanwhile do not show.
 func (q *DelayQueue[K, V]) All() iter.Seq[Item[K, V]] {
-	return func(yield func(Item[K, V]) bool) {
-		for _, item := range q.snapshot() {
-			if !yield(item) {
-				return
-			}
-		}
-	}
+	return func(yield func(Item[K, V]) bool) { slices.Values(q.snapshot())(yield) }
 }
 
 // Close makes every call that sets or pops, waiting or yet to come, return
@@ -157,20 +152,21 @@ func (q *DelayQueue[K, V]) snapshot() []Item[K, V] {
 
 func (q *DelayQueue[K, V]) hash(key K) uint32 { return uint32(q.hasher.Sum(key)) }
 
-func (q *DelayQueue[K, V]) find(hash uint32, key K) *node[cell[entry[K, V]]] {
+// find returns the node of key and its entry in the index, or nils.
+func (q *DelayQueue[K, V]) find(hash uint32, key K) (*node[cell[entry[K, V]]], *uint32) {
 	for i := range q.index.Candidates(hash) {
 		if n := q.slab.at(*i); n.value.item.Key == key {
-			return n
+			return n, i
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func (q *DelayQueue[K, V]) set(hash uint32, item Item[K, V], due time.Duration) error {
 	if q.closed {
 		return ErrClosed
 	}
-	n := q.find(hash, item.Key)
+	n, _ := q.find(hash, item.Key)
 	if n == nil {
 		n = q.slab.alloc()
 		q.index.Insert(hash, n.value.index)
@@ -185,15 +181,19 @@ func (q *DelayQueue[K, V]) set(hash uint32, item Item[K, V], due time.Duration) 
 	return nil
 }
 
-// release forgets n, which is out of the core. It goes by index, as a NaN key equals nothing.
-func (q *DelayQueue[K, V]) release(n *node[cell[entry[K, V]]]) {
-	hash := n.value.item.hash
-	for i := range q.index.Candidates(hash) {
-		if *i == n.value.index {
-			q.index.Delete(hash, i)
+// indexed returns n's entry in the index. It cannot go by key, as a NaN equals nothing.
+func (q *DelayQueue[K, V]) indexed(n *node[cell[entry[K, V]]]) (indexed *uint32) {
+	for indexed = range q.index.Candidates(n.value.item.hash) {
+		if *indexed == n.value.index {
 			break
 		}
 	}
+	return indexed
+}
+
+// release forgets n, which is out of the core.
+func (q *DelayQueue[K, V]) release(n *node[cell[entry[K, V]]], indexed *uint32) {
+	q.index.Delete(n.value.item.hash, indexed)
 	q.slab.release(n)
 	if q.slab.sparse() {
 		q.compact()

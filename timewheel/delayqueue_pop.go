@@ -53,7 +53,7 @@ func (q *DelayQueue[K, V]) takeDue(dst []Item[K, V]) (taken int) {
 		if n := q.core.step(); n != nil {
 			dst[taken] = n.value.item.Item
 			taken++
-			q.release(n)
+			q.release(n, q.indexed(n))
 		} else if steps++; steps%stepsPerLock == 0 {
 			q.mu.Unlock()
 			q.mu.Lock() //nolint:staticcheck // the gap is for others

@@ -57,12 +57,7 @@ func (h *heap[T]) rise(i int, e heapEntry[T]) {
 func (h *heap[T]) sink(i int, e heapEntry[T]) int {
 	entries := h.entries
 	for first := i*heapArity + 1; first < len(entries); first = i*heapArity + 1 {
-		least := first
-		for child := first + 1; child < min(first+heapArity, len(entries)); child++ {
-			if h.before(entries[child], entries[least]) {
-				least = child
-			}
-		}
+		least := first + h.least(entries[first:min(first+heapArity, len(entries))])
 		if !h.before(entries[least], e) {
 			break
 		}
@@ -70,6 +65,26 @@ func (h *heap[T]) sink(i int, e heapEntry[T]) int {
 		i = least
 	}
 	return i
+}
+
+// least returns the index of the entry that leaves first. Deadlines are compared
+// without a branch, which would be mispredicted half the time.
+func (h *heap[T]) least(entries []heapEntry[T]) int {
+	least, due := 0, entries[0].due
+	for i, e := range entries {
+		if e.due < due {
+			least = i
+		}
+		due = min(due, e.due)
+	}
+	if h.tieBreak != nil {
+		for i := least + 1; i < len(entries); i++ {
+			if entries[i].due == due && h.before(entries[i], entries[least]) {
+				least = i
+			}
+		}
+	}
+	return least
 }
 
 func (h *heap[T]) before(a, b heapEntry[T]) bool {

@@ -39,16 +39,17 @@ func (b *batch) claim() (int, bool) {
 	return i, i < len(b.callbacks)
 }
 
-// submit queues a copy of callbacks.
-func (p *pool) submit(callbacks []func()) {
+// submit queues a copy of callbacks. If it returns true the caller has become the
+// spare, and must call work at once, on its own goroutine or a new one.
+func (p *pool) submit(callbacks []func()) (hired bool) {
 	if len(callbacks) == 0 {
-		return
+		return false
 	}
 	b := &batch{callbacks: slices.Clone(callbacks)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.enqueue(b)
-	p.startSpare()
+	return p.hire()
 }
 
 // wait returns once no callback is queued or running. Nothing may be submitted meanwhile.
@@ -133,11 +134,18 @@ func (p *pool) enqueue(b *batch) {
 	p.tail = b
 }
 
-// startSpare starts a spare if one is needed and allowed.
 func (p *pool) startSpare() {
-	if p.head != nil && !p.hasSpare && (p.maxWorkers == 0 || p.workers < p.maxWorkers) {
-		p.hasSpare = true
-		p.workers++
+	if p.hire() {
 		go p.work()
 	}
+}
+
+// hire counts a spare in, if one is needed and allowed.
+func (p *pool) hire() bool {
+	if p.head == nil || p.hasSpare || p.maxWorkers > 0 && p.workers >= p.maxWorkers {
+		return false
+	}
+	p.hasSpare = true
+	p.workers++
+	return true
 }

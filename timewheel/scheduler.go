@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -23,7 +24,7 @@ type Config struct {
 }
 
 // A Scheduler runs functions after a delay, periodically or on a schedule. It is
-// safe for concurrent use. It has goroutines only while timers are firing.
+// safe for concurrent use. It has goroutines only while it has work to do.
 // Make one with [New]; to use it in a [testing/synctest] bubble, make it there.
 type Scheduler struct {
 	shards []shard // a power of two of them
@@ -32,6 +33,9 @@ type Scheduler struct {
 	pool   *pool
 
 	drainedAt atomic.Int64 // see countGroup
+
+	mu    sync.Mutex // taken after a shard's
+	alarm alarm
 }
 
 const maxShards = 64
@@ -53,9 +57,10 @@ func New(cfg Config) (*Scheduler, error) {
 		pool:   &pool{maxWorkers: cfg.MaxWorkers, onPanic: cfg.OnPanic},
 	}
 	for i := range s.shards {
-		sh := &s.shards[i]
-		sh.scheduler, sh.alarm = s, newAlarm(sh.wake)
+		s.shards[i].scheduler = s
+		s.shards[i].wakeAt.Store(never)
 	}
+	s.alarm = newAlarm(s.drive)
 	return s, nil
 }
 
@@ -89,6 +94,9 @@ func (s *Scheduler) Close() {
 	for i := range s.shards {
 		s.shards[i].close()
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.alarm.stop()
 }
 
 // Shutdown closes the scheduler and waits for every callback that has fired,

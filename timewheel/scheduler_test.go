@@ -161,9 +161,9 @@ func TestIdleSchedulerSetsNoAlarm(t *testing.T) {
 		s.AfterFunc(math.MaxInt64, func() {})
 		sleep(2 * time.Hour)
 		for i := range s.shards {
-			require.EqualValues(t, int64(never), s.shards[i].alarm.at)
 			require.False(t, s.shards[i].staging)
 		}
+		require.EqualValues(t, int64(never), s.alarm.at)
 		require.Zero(t, s.pool.workers)
 	})
 }

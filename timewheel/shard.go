@@ -2,11 +2,11 @@ package timewheel
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
-// A shard is a core, a lock, and an alarm that is set for the core's next step.
-// A shard with nothing due is never woken.
+// A shard is one core of a Scheduler, and the lock of the timers that belong to it.
 type shard struct {
 	mu      sync.Mutex
 	stage   []stagedTimer
@@ -17,16 +17,15 @@ type shard struct {
 
 	core      core[task] // in ticks
 	windowEnd time.Duration
-	alarm     alarm
 	scheduler *Scheduler
+	wakeAt    atomic.Int64 // when the driver is to come by; it reads this without the lock
+	fired     []func()     // the driver's scratch
 
 	_ [64]byte // keeps the next shard's lock off these cache lines
 }
 
-const (
-	largeCore = 4096 // timers in a shard whose slots no longer stay in the cache
-	fireSlice = 256  // timers fired, or an equal effort, for each hold of the lock
-)
+// largeCore is a number of timers whose slots no longer stay in the cache.
+const largeCore = 4096
 
 // The methods up to len need the lock held.
 
@@ -44,7 +43,9 @@ func (sh *shard) arm(t *Timer, d time.Duration) {
 		sh.armAt(t, later(now, d))
 	default:
 		sh.disarm(t)
-		sh.scheduler.pool.submit([]func(){t.value.run})
+		if pool := sh.scheduler.pool; pool.submit([]func(){t.value.run}) {
+			go pool.work()
+		}
 	}
 }
 
@@ -96,13 +97,21 @@ func (sh *shard) disarm(t *Timer) {
 	}
 }
 
-// setAlarm brings the alarm forward, if need be, to the shard's next work.
-func (sh *shard) setAlarm() {
+// nextWork returns when the shard next has something to fire, cascade or stamp.
+func (sh *shard) nextWork() time.Duration {
 	at := times(sh.core.next(), sh.scheduler.tick)
 	if sh.staging {
 		at = min(at, sh.windowEnd)
 	}
-	sh.alarm.ringBy(at, sh.scheduler.start)
+	return at
+}
+
+// setAlarm makes sure that the driver comes by for the shard's next work.
+func (sh *shard) setAlarm() {
+	if at := sh.nextWork(); int64(at) < sh.wakeAt.Load() {
+		sh.wakeAt.Store(int64(at))
+		sh.scheduler.wakeBy(at)
+	}
 }
 
 func (sh *shard) len() int {
@@ -114,45 +123,6 @@ func (sh *shard) len() int {
 	return sh.counted
 }
 
-// wake is the alarm's callback.
-func (sh *shard) wake() {
-	for sh.fireSome() {
-	}
-}
-
-// fireSome does one slice of the work that is due, and reports whether more is left.
-func (sh *shard) fireSome() bool {
-	sh.mu.Lock()
-	defer sh.mu.Unlock()
-	if sh.closed {
-		return false
-	}
-	now := sh.stamp()
-	sh.observe(now)
-	tick := int64(now / sh.scheduler.tick)
-	fired := make([]func(), 0, fireSlice)
-	for effort := 0; effort < fireSlice && sh.core.ready(tick); effort++ {
-		t := (*Timer)(sh.core.step())
-		switch {
-		case t == nil:
-			effort += cascadeSlice / 8
-			continue
-		case t.marks.flags&repeats != 0:
-			t.repeater().fired = true
-		default:
-			sh.deactivate(t)
-		}
-		fired = append(fired, t.value.run)
-	}
-	sh.scheduler.pool.submit(fired) // under the lock, so that Shutdown cannot miss them
-	if sh.core.ready(tick) {
-		return true
-	}
-	sh.alarm.rang()
-	sh.setAlarm()
-	return false
-}
-
 // close lets go of every timer. Their places and stages go stale, and are not read again.
 func (sh *shard) close() {
 	sh.mu.Lock()
@@ -160,5 +130,5 @@ func (sh *shard) close() {
 	sh.closed, sh.staging = true, false
 	sh.core.clear()
 	sh.stage = nil
-	sh.alarm.stop()
+	sh.wakeAt.Store(never)
 }

@@ -62,6 +62,15 @@ func (s *slab[T]) release(n *node[cell[T]]) {
 
 func (s *slab[T]) clear() { *s = slab[T]{serial: s.serial} }
 
+func (s *slab[T]) clone() slab[T] {
+	clone := *s
+	clone.chunks = make([][]node[cell[T]], len(s.chunks))
+	for i, chunk := range s.chunks {
+		clone.chunks[i] = withCapacity(chunk, cap(chunk))
+	}
+	return clone
+}
+
 // extend returns a node that has never been used. There must be no free one.
 func (s *slab[T]) extend() *node[cell[T]] {
 	if s.len == s.room {

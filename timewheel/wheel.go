@@ -1,7 +1,10 @@
 package timewheel
 
 import (
+	"iter"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -10,6 +13,8 @@ type ID struct {
 	serial uint64
 	index  uint32
 }
+
+func (c *cell[T]) id() ID { return ID{c.serial, c.index} }
 
 // A Wheel holds timers that each carry a T. It has no clock, lock or goroutine:
 // the caller says what time it is, as an event loop or a simulation does. It is
@@ -25,6 +30,7 @@ type Wheel[T any] struct {
 
 	// While Advance runs, timers set for its limit or earlier are held out of the core.
 	held      []ID
+	heldFrom  int64 // no held timer is due before it
 	limit     int64
 	advancing bool
 }
@@ -35,9 +41,12 @@ type Wheel[T any] struct {
 func NewWheel[T any](start time.Time, tick time.Duration) *Wheel[T] {
 	mustBePositive(tick)
 	w := &Wheel[T]{scale: newScale(start, tick)}
-	w.slab.serial = rand.Uint64() >> 1 // so that another wheel's IDs match nothing here
+	w.slab.serial = firstSerial()
 	return w
 }
+
+// firstSerial is random so that one wheel's IDs match nothing in another.
+func firstSerial() uint64 { return rand.Uint64() >> 1 }
 
 // Len returns the number of timers that have neither fired nor been cancelled.
 func (w *Wheel[T]) Len() int { return w.slab.len }
@@ -48,7 +57,7 @@ func (w *Wheel[T]) Add(at time.Time, v T) ID {
 	n := w.slab.alloc()
 	n.value.item = v
 	w.schedule(n, at)
-	return ID{n.value.serial, n.value.index}
+	return n.value.id()
 }
 
 // Reset moves a timer to a new time. It returns false, and does nothing, once
@@ -82,6 +91,29 @@ func (w *Wheel[T]) Clear() {
 	w.moved, w.held = nil, nil
 }
 
+// All yields the values of the pending timers, in no particular order. The loop
+// sees a copy made as it begins, so it may change the wheel.
+func (w *Wheel[T]) All() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		values := make([]T, 0, w.Len())
+		for n := range w.slab.all {
+			values = append(values, n.value.item)
+		}
+		slices.Values(values)(yield)
+	}
+}
+
+// Clone returns an independent copy, in which the IDs of the pending timers name their copies.
+func (w *Wheel[T]) Clone() *Wheel[T] {
+	clone := &Wheel[T]{slab: w.slab.clone(), scale: w.scale, moved: maps.Clone(w.moved)}
+	clone.slab.serial, clone.core.cursor = firstSerial(), w.core.cursor
+	for n := range clone.slab.all {
+		n.place = unfiled
+		clone.core.schedule(n, n.due)
+	}
+	return clone
+}
+
 // Advance removes the timers whose tick has come by now and passes their values
 // to fire, in tick order; the order within a tick is unspecified. Its cost does
 // not depend on how many empty ticks it crosses.
@@ -113,10 +145,8 @@ func (w *Wheel[T]) Advance(now time.Time, fire func(T)) {
 // first tick at which a timer is due.
 func (w *Wheel[T]) Next() (time.Time, bool) {
 	next := w.core.next()
-	for _, id := range w.held {
-		if n := w.find(id); n != nil {
-			next = min(next, n.due)
-		}
+	if len(w.held) > 0 {
+		next = min(next, w.heldFrom)
 	}
 	if w.Len() == 0 || next == never {
 		return time.Time{}, false
@@ -132,7 +162,10 @@ func (w *Wheel[T]) schedule(n *node[cell[T]], at time.Time) {
 	}
 	w.core.remove(n)
 	n.due = due
-	w.held = append(w.held, ID{n.value.serial, n.value.index})
+	if len(w.held) == 0 || due < w.heldFrom {
+		w.heldFrom = due
+	}
+	w.held = append(w.held, n.value.id())
 }
 
 func (w *Wheel[T]) finishAdvance() {

@@ -216,11 +216,34 @@ func TestIDsSurviveCompaction(t *testing.T) {
 	for _, id := range survivors[:300] {
 		require.True(t, w.Reset(id, epoch.Add(time.Hour)))
 	}
-	require.Len(t, advance(w, time.Minute), 300)
-	for i, id := range survivors {
-		require.Equal(t, i < 300, w.Cancel(id))
+	for _, w := range []*Wheel[int]{w.Clone(), w} {
+		require.Len(t, advance(w, time.Minute), 300)
+		for i, id := range survivors {
+			require.Equal(t, i < 300, w.Cancel(id))
+		}
+		require.Zero(t, w.Len())
 	}
-	require.Zero(t, w.Len())
+}
+
+func TestWheelCloneAndAll(t *testing.T) {
+	w := NewWheel[int](epoch, ms)
+	var want []int
+	for i := range 100 {
+		if id := w.Add(epoch.Add(time.Duration(i)*time.Second), i); i%3 == 0 {
+			w.Cancel(id)
+		} else {
+			want = append(want, i)
+		}
+	}
+	clone := w.Clone()
+	require.False(t, w.Cancel(clone.Add(epoch.Add(time.Hour), 100)))
+	var seen []int
+	for v := range w.All() {
+		w.Clear()
+		seen = append(seen, v)
+	}
+	require.ElementsMatch(t, want, seen)
+	require.Equal(t, append(want, 100), advance(clone, time.Hour))
 }
 
 func TestTickMustBePositive(t *testing.T) {
