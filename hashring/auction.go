@@ -58,7 +58,7 @@ func newAuction(arcs int, members *roster, prev *auction) *auction {
 }
 
 // screenCost is roughly how many swept bids take as long as one screen.
-func (a *auction) screenCost() float64 { return 40 + float64(len(a.members))/8 }
+func (a *auction) screenCost() float64 { return 80 + float64(len(a.members))/8 }
 
 // sweepDepth is how many bids to sweep for each arc. That leaves e^-depth of the arcs
 // to screen, and the sum of the two costs is least here.
@@ -120,6 +120,8 @@ func renumber(dst, owners, numbers []uint16) (orphans []uint32) {
 	return orphans
 }
 
+// renumberRun stops at the first orphan. Out of line, its loop stays in registers.
+//
 //go:noinline
 func renumberRun(dst, owners, numbers []uint16) int {
 	dst = dst[:len(owners)]

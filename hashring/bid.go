@@ -35,9 +35,8 @@ func cost(rank uint32, width int) int64 {
 	rest := uint32(1)<<(width&31) - rank
 	zeros := bits.LeadingZeros32(rest)
 	fraction := rest << (zeros & 31) << 1
-	i, between := fraction>>24, int64(fraction&(1<<24-1))
-	low, high := log2Table[i], log2Table[i+1]
-	return int64(width+zeros-31)<<32 - low - (high-low)*between>>24
+	low := log2Table[fraction>>24]
+	return int64(width+zeros-31)<<32 - low - (log2Table[fraction>>24+1]-low)*int64(fraction&(1<<24-1))>>24
 }
 
 // log2Table[i] is log2(1 + i/256) with 32 fraction bits. Squaring a number doubles its

@@ -57,7 +57,7 @@ func NewBounded[V any](ring *Ring[V], factor float64) (*Bounded[V], error) {
 
 // Acquire picks a node for key and adds one to its load. It returns false if no node is up.
 func (b *Bounded[V]) Acquire(key string) (Lease[V], bool) {
-	position := b.ring.position(key)
+	position := b.ring.config.position(key)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := b.ring.snapshot()
@@ -104,7 +104,8 @@ func (a *account) add(load int) {
 // firstWithRoom returns the node for a slot. There is always one, because the nodes'
 // bounds add up to more than their loads.
 func (l *ledger) firstWithRoom(slot int, factor float64) uint16 {
-	r, allowed := l.router, factor*float64(l.total+1)
+	const shave = 1 - 0x1p-40 // in floats, 1.1 × 50 is a little over 55
+	r, allowed := l.router, factor*shave*float64(l.total+1)
 	hasRoom := func(node uint16) bool { return float64(l.byNode[node].load)*l.weight < allowed*r.members[node].weight }
 	node := r.holder(slot)
 	if hasRoom(node) {

@@ -115,7 +115,7 @@ func (c *circle) merge(prev *circle, renumber []uint16, added []uint64) {
 
 // buildIndex makes one bucket for every point or two.
 func (c *circle) buildIndex(points []uint32) {
-	width := bits.Len(uint(len(points))) - 1
+	width := max(bits.Len(uint(len(points)))-1, 1)
 	index, shift := mem.Make[uint32](1<<width), uint8(32-width)
 	for _, point := range points {
 		index[point>>shift]++
@@ -127,14 +127,15 @@ func (c *circle) buildIndex(points []uint32) {
 // search returns the slot of the first point at or after position. It counts the points
 // before that in strides, since a loop over single points would end unpredictably.
 func (c *circle) search(position uint32) int {
-	for slot := int(c.index[position>>c.shift]); ; slot += stride {
-		p, at := c.points[slot:][:stride], uint64(position)
-		before := (uint64(p[0])-at)>>63 + (uint64(p[1])-at)>>63 + (uint64(p[2])-at)>>63
-		if p[3] >= position {
-			return slot + int(before)
+	for slot := int(c.index[position>>(c.shift&31)]); ; slot += stride {
+		if p := c.points[slot:][:stride]; p[3] >= position {
+			return slot + below(p[0], position) + below(p[1], position) + below(p[2], position)
 		}
 	}
 }
+
+// below is 1 if a < b, and otherwise 0.
+func below(a, b uint32) int { return int((uint64(a) - uint64(b)) >> 63) }
 
 // scratchWords is the room that walk needs: a bit for each node and each zone.
 func (c *circle) scratchWords() int { return (len(c.members) + c.zones + 63) / 64 }

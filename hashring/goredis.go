@@ -33,7 +33,7 @@ func (r *Ring[V]) Shards(live []string) Shards[V] {
 		node := s.numbers[name]
 		down[node] = s.down[node]
 	}
-	view.current.Store(&snapshot[V]{newRouter(&s.layout, down), s.nodes})
+	view.publish(newRouter(&s.layout, down), s.nodes)
 	return Shards[V]{ring: view}
 }
 

@@ -56,6 +56,14 @@ func (c *Config) hash(key string) uint64 {
 	}
 }
 
+// position returns the place of a key on the ring.
+func (c *Config) position(key string) uint32 {
+	if c.Placement.scheme <= virtualNodes && !c.HashTags {
+		return c.Placement.position(hashing.String(key)) // spares the usual case a call
+	}
+	return c.Placement.position(c.hash(key))
+}
+
 // hashOnly reduces c to what decides the hash of a key.
 func (c *Config) hashOnly() Config {
 	reduced := *c

@@ -1,17 +1,21 @@
 package hashring
 
-import "example.com/ashlar.git/hashing"
+import (
+	"slices"
+
+	"example.com/ashlar.git/hashing"
+)
 
 // Get returns the value of the node that holds key, or false if no node is up.
 func (r *Ring[V]) Get(key string) (value V, ok bool) {
 	s := r.current.Load()
-	if s == nil || s.up == 0 {
+	switch {
+	case s != nil && s.direct != nil:
+		return s.nodes[s.direct[hashing.String(key)>>32>>(s.directShift&63)]].Value, true
+	case s == nil || s.up == 0:
 		return value, false
 	}
-	if s.circle == nil && s.heirs == nil && !r.config.HashTags {
-		return s.nodes[s.owners[hashing.String(key)>>32>>(s.shift&63)]].Value, true
-	}
-	return s.nodes[s.holder(s.slot(r.position(key)))].Value, true
+	return s.nodes[s.holder(s.slot(r.config.position(key)))].Value, true
 }
 
 // GetBytes is [Ring.Get] for a key in a byte slice.
@@ -35,24 +39,26 @@ func (r *Ring[V]) GetNode(key string) (Node[V], bool) {
 	if s == nil || s.up == 0 {
 		return Node[V]{}, false
 	}
-	return s.nodes[s.holder(s.slot(r.position(key)))], true
+	return s.nodes[s.holder(s.slot(r.config.position(key)))], true
 }
 
 // AppendReplicas appends the values of the first n nodes that are up in key's replica
 // order, or of all that are up if those are fewer. The nodes are distinct, and the
 // first is [Ring.Get]'s. The order is each zone's best node for the key, then the rest.
 //
-// The first call after a change may build a table, of 4n bytes to each arc or point.
-// For n above 16 there is no table, and the time grows with the number of nodes.
+// The ring remembers up to 16 replicas of each arc or point once a lookup has ranked them,
+// which takes time that grows with the number of nodes. The first call after a change, or
+// for a larger n than before, allocates the table for that.
 func (r *Ring[V]) AppendReplicas(dst []V, key string, n int) []V {
 	s := r.current.Load()
 	if s == nil || s.up == 0 || n < 1 {
 		return dst
 	}
-	slot, n := s.slot(r.position(key)), min(n, s.up)
+	slot, n := s.slot(r.config.position(key)), min(n, s.up)
 	if n == 1 {
 		return append(dst, s.nodes[s.holder(slot)].Value)
 	}
+	dst = slices.Grow(dst, n)
 	if n > maxRemembered {
 		s.order(slot, n, s.down, func(node uint16) { dst = append(dst, s.nodes[node].Value) })
 		return dst
@@ -62,8 +68,4 @@ func (r *Ring[V]) AppendReplicas(dst []V, key string, n int) []V {
 		dst = append(dst, s.nodes[row.next()].Value)
 	}
 	return dst
-}
-
-func (r *Ring[V]) position(key string) uint32 {
-	return r.config.Placement.position(r.config.hash(key))
 }

@@ -19,13 +19,9 @@ var ErrDifferentHash = errors.New("hashring: the rings hash keys differently")
 func (r *Ring[V]) Shares() map[string]float64 {
 	s := r.snapshot()
 	held := make([]uint64, len(s.members))
-	if s.up > 0 {
-		var start uint64
-		for slot := range s.owners {
-			end := s.end(slot)
-			held[s.holder(slot)] += end - start
-			start = end
-		}
+	for t := (tour{router: s.router}); s.up > 0 && t.until < positions; {
+		t.step()
+		held[t.node] += t.until - t.since
 	}
 	shares := make(map[string]float64, len(held))
 	for node, count := range held {
@@ -60,11 +56,10 @@ func (r *Ring[V]) PlanTo(next *Ring[V]) (*Plan, error) {
 	plan := &Plan{config: r.config}
 	from, to := tour{router: r.snapshot().router}, tour{router: next.snapshot().router}
 	for start := uint64(0); start < positions; {
-		from.advance(start)
-		to.advance(start)
+		was, is := from.advance(start), to.advance(start)
 		end := min(from.until, to.until)
-		if from.name != to.name {
-			plan.add(start, end, from.name, to.name)
+		if was != is {
+			plan.add(start, end, was, is)
 		}
 		start = end
 	}
@@ -107,17 +102,38 @@ func (p *Plan) Get(key string) (Move, bool) {
 // A tour goes through a router's slots in order.
 type tour struct {
 	*router
-	next  int    // slot
-	until uint64 // the end of the slot in hand
-	name  string // of its holder
+	next         int    // slot
+	since, until uint64 // the positions of the slot in hand
+	node         uint16 // its holder
 }
 
-// advance goes on to the slot that holds position.
-func (t *tour) advance(position uint64) {
+// step goes on to the next slot. Some node must be up.
+func (t *tour) step() {
+	if !t.inherits() {
+		t.node = t.holder(t.next)
+	}
+	t.since, t.until = t.until, t.end(t.next)
+	t.next++
+}
+
+// inherits reports that the next slot has the same holder as the one in hand. Without it,
+// each point in a long run of down nodes' would walk the rest of the run.
+func (t *tour) inherits() bool {
+	if t.circle == nil || t.since == t.until {
+		return false
+	}
+	owner := t.owners[t.next-1]
+	return t.down[owner] && (t.zones == 1 || t.owners[t.next] == owner)
+}
+
+// advance goes on to the slot that holds position, and returns the name of its holder.
+func (t *tour) advance(position uint64) string {
 	if t.up == 0 {
 		t.until = positions
+		return ""
 	}
-	for ; t.until <= position; t.next++ {
-		t.until, t.name = t.end(t.next), t.members[t.holder(t.next)].name
+	for t.until <= position {
+		t.step()
 	}
+	return t.members[t.node].name
 }

@@ -45,6 +45,9 @@ func (a *auction) screen(arc uint32, limit float64, best *shortlist) (zones int)
 	for i := range a.panels {
 		for found := a.panels[i].Below(arc, bound); found != 0; found &= found - 1 {
 			node := a.seats[i*simd.PanelSize+bits.TrailingZeros64(found)]
+			if a.zones == 1 && best.skips(node) {
+				continue // with more zones, it might still lead one
+			}
 			switch b := a.bidFor(arc, node); {
 			case b > bidLimit(limit):
 			case a.members[node].zone == zone:
@@ -71,8 +74,10 @@ type shortlist struct {
 	skip   []bool
 }
 
+func (s *shortlist) skips(node uint16) bool { return s.skip != nil && s.skip[node] }
+
 func (s *shortlist) offer(b bid) {
-	if s.skip != nil && s.skip[bidder(b)] {
+	if s.skips(bidder(b)) {
 		return
 	}
 	bids := s.bids

@@ -35,6 +35,10 @@ type Ring[V any] struct {
 type snapshot[V any] struct {
 	*router
 	nodes []Node[V] // by their numbers in the roster
+
+	// The owners of the arcs, if a key's XXH64 and this table are all that Get needs.
+	direct      []uint16
+	directShift uint8
 }
 
 // New returns a ring of the given nodes, which may be none. Its errors wrap
@@ -129,7 +133,7 @@ func (r *Ring[V]) SetDown(name string, down bool) bool {
 	if known && s.down[i] != down {
 		marks := slices.Clone(s.down)
 		marks[i] = down
-		r.current.Store(&snapshot[V]{newRouter(&s.layout, marks), s.nodes})
+		r.publish(newRouter(&s.layout, marks), s.nodes)
 	}
 	return known
 }
@@ -170,7 +174,7 @@ func (r *Ring[V]) Clone() *Ring[V] {
 	return clone
 }
 
-// snapshot returns the current snapshot, and never nil.
+// snapshot returns the current snapshot, or an empty one.
 func (r *Ring[V]) snapshot() snapshot[V] {
 	if s := r.current.Load(); s != nil {
 		return *s
@@ -190,6 +194,14 @@ func (r *Ring[V]) install(nodes []Node[V]) error {
 	if err := placement.checkWeight(members.weight); err != nil {
 		return err
 	}
-	r.current.Store(&snapshot[V]{r.snapshot().withMembers(placement, members), nodes})
+	r.publish(r.snapshot().withMembers(placement, members), nodes)
 	return nil
+}
+
+func (r *Ring[V]) publish(routes *router, nodes []Node[V]) {
+	s := &snapshot[V]{router: routes, nodes: nodes}
+	if s.auction != nil && s.up == len(nodes) && !r.config.HashTags {
+		s.direct, s.directShift = s.owners, s.shift
+	}
+	r.current.Store(s)
 }

@@ -1,0 +1,60 @@
+package hashring
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestCostIsAStrictlyIncreasingLogarithm(t *testing.T) {
+	for _, width := range []int{0, 1, 9, 18, 24} {
+		arcs := uint32(1) << width
+		require.Zero(t, cost(0, width))
+		for rank := uint32(1); rank < arcs; rank += 1 + arcs>>18 {
+			got, want := float64(cost(rank, width)), -math.Log1p(-float64(rank)/float64(arcs))*costUnit
+			if cost(rank-1, width) >= cost(rank, width) || math.Abs(got/want-1) > 0.004 {
+				t.Fatalf("cost(%d, %d) is %v, after %v; the logarithm is %v", rank, width, got, cost(rank-1, width), want)
+			}
+		}
+	}
+}
+
+func TestLog2TableIsRoundedDown(t *testing.T) {
+	for i, got := range log2Table {
+		require.Equal(t, int64(math.Log2(1+float64(i)/256)*(1<<32)), got, i)
+	}
+}
+
+func TestSimilarNamesShareNoPoint(t *testing.T) {
+	points := slices.Clone(newCircle(VirtualNodes(160), newRoster(Names("1", "11", "member", "member1")), nil).points)
+	require.Len(t, slices.Compact(points), 4*160+1) // and the end marker
+}
+
+func TestNginxAddress(t *testing.T) {
+	for name, want := range map[string][2]string{
+		"10.0.0.1:8080": {"10.0.0.1", "8080"}, "10.0.0.1": {"10.0.0.1", ""}, "backend7": {"backend7", ""},
+		"[::1]:80": {"[::1]", "80"}, "[::1]": {"[::1]", ""}, "UNIX:/run/a:1": {"/run/a:1", ""}, "80": {"80", ""},
+	} {
+		host, port := nginxAddress(name)
+		require.Equal(t, want, [2]string{host, port})
+	}
+}
+
+func TestTwemproxyPrefersTheShorterName(t *testing.T) {
+	want := Names("z:11211", "aa", "ab", "a:80")
+	require.Equal(t, want, inPrecedence(Twemproxy(MD5), Names("a:80", "ab", "aa", "z:11211")))
+}
+
+func TestSearchFindsTheFirstPointAtOrAfter(t *testing.T) {
+	for _, perNode := range []int{1, 2, 3, 5, 1000} {
+		c := newCircle(VirtualNodes(perNode), newRoster(Names("a")), nil)
+		for _, point := range c.points {
+			for _, position := range []uint32{point - 1, point, point + 1} {
+				want, _ := slices.BinarySearch(c.points, position)
+				require.Equal(t, want, c.search(position))
+			}
+		}
+	}
+}
