@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -82,15 +83,16 @@ func (h Hasher[K]) Name() string {
 // may keep what it is given, the compiler keeps a key's bytes off the stack:
 // reuse one buffer for []byte keys, or call [Bytes].
 func (h Hasher[K]) Sum(key K) uint64 {
+	// The size is a constant in each instantiation, which rules out one of the first two cases.
 	var sum uint64
-	switch h.kind {
-	case kindSigned, kindUnsigned:
+	switch size := unsafe.Sizeof(key); {
+	case size <= 8 && (h.kind == kindSigned || h.kind == kindUnsigned):
 		sum = simd.Mix(asInteger(&key, h.kind == kindSigned))
-	case kindString, kindBytes:
+	case size >= unsafe.Sizeof("") && (h.kind == kindString || h.kind == kindBytes):
 		sum = xxhash.Sum64String(asString(&key))
-	case kindArray:
-		sum = xxhash.Sum64(asBytes(&key))
-	case kindCustom:
+	case h.kind == kindArray:
+		sum = xxhash.Sum64String(arrayAsString(&key))
+	case h.kind == kindCustom:
 		sum = h.custom.hash(key)
 	default:
 		return h.resolved().Sum(key)
@@ -111,14 +113,10 @@ func (h Hasher[K]) SumMany(keys []K, sums []uint64) {
 	switch h = h.resolved(); h.kind {
 	case kindSigned, kindUnsigned:
 		simd.MixMany(sums, asIntegers(keys, h.kind == kindSigned, sums), 0)
-	case kindString, kindBytes:
-		for i := range keys {
-			sums[i] = xxhash.Sum64String(asString(&keys[i]))
-		}
-	case kindArray:
-		for i := range keys {
-			sums[i] = xxhash.Sum64(asBytes(&keys[i]))
-		}
+	case kindString:
+		simd.XXH64Many(sums, asStrings(keys))
+	case kindBytes, kindArray:
+		sumBytes(keys, sums, h.kind == kindArray)
 	default:
 		for i, key := range keys {
 			sums[i] = h.custom.hash(key)
@@ -126,6 +124,23 @@ func (h Hasher[K]) SumMany(keys []K, sums []uint64) {
 	}
 	if h.seed != 0 {
 		simd.MixMany(sums, sums, h.seed)
+	}
+}
+
+// sumBytes hashes byte slices or byte arrays, viewing a few at a time as strings.
+func sumBytes[K any](keys []K, sums []uint64, arrays bool) {
+	var views [64]string
+	for len(keys) > 0 {
+		n := min(len(keys), len(views))
+		for i := range n {
+			if arrays {
+				views[i] = arrayAsString(&keys[i])
+			} else {
+				views[i] = asString(&keys[i])
+			}
+		}
+		simd.XXH64Many(sums, views[:n])
+		keys, sums = keys[n:], sums[n:]
 	}
 }
 

@@ -73,7 +73,10 @@ func asIntegers[K any](keys []K, signed bool, scratch []uint64) []uint64 {
 // A slice header starts with a string header.
 func asString[K any](key *K) string { return *(*string)(unsafe.Pointer(key)) }
 
-// asBytes views a byte array as a slice.
-func asBytes[K any](key *K) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(key)), unsafe.Sizeof(*key))
+// asStrings views a slice of a string type as a slice of strings.
+func asStrings[K any](keys []K) []string { return *(*[]string)(unsafe.Pointer(&keys)) }
+
+// arrayAsString views a byte array as a string, which is not to be kept.
+func arrayAsString[K any](key *K) string {
+	return unsafe.String((*byte)(unsafe.Pointer(key)), unsafe.Sizeof(*key))
 }

@@ -40,6 +40,7 @@ const (
 	BloomFilter   Kind = 16
 	RotatingBloom Kind = 17
 	CuckooFilter  Kind = 18
+	RedisFilter   Kind = 19
 	SortedSet     Kind = 32
 	SortedCursor  Kind = 33
 )
@@ -50,6 +51,7 @@ var kindNames = map[Kind]string{
 	BloomFilter:   "Bloom filter",
 	RotatingBloom: "rotating Bloom filter",
 	CuckooFilter:  "cuckoo filter",
+	RedisFilter:   "record of a Bloom filter in Redis",
 	SortedSet:     "sorted set",
 	SortedCursor:  "sorted-set cursor",
 }
