@@ -55,7 +55,7 @@ func NewConcurrentWith[K any](h hashing.Hasher[K], cfg Config) (*Concurrent[K], 
 	if err != nil {
 		return nil, err
 	}
-	return newConcurrent(Filter[K]{hasher: h, stages: layout.New(resolved, true)}), nil
+	return newConcurrent(*newFilter(h, layout.New(resolved, true))), nil
 }
 
 func newConcurrent[K any](f Filter[K]) *Concurrent[K] {
@@ -212,19 +212,14 @@ func (c *Concurrent[K]) Config() Config { return c.current().filter.Config() }
 func (c *Concurrent[K]) Snapshot() *Filter[K] { return c.current().filter.Clone() }
 
 // Clone is Snapshot, as a Concurrent.
-func (c *Concurrent[K]) Clone() *Concurrent[K] { return newConcurrent(c.sharedCopy()) }
-
-func (c *Concurrent[K]) sharedCopy() Filter[K] {
-	f := &c.current().filter
-	return Filter[K]{hasher: f.hasher, stages: f.stages.Clone(true)}
-}
+func (c *Concurrent[K]) Clone() *Concurrent[K] { return newConcurrent(*c.current().filter.clone(true)) }
 
 // Union is [Filter.Union] with a snapshot of other. Adds wait for it; lookups do not.
 func (c *Concurrent[K]) Union(other *Concurrent[K]) (err error) {
-	merged := other.sharedCopy()
+	merged := other.current().filter.clone(true)
 	c.replace(func(f *Filter[K]) {
 		if err = merged.Union(f); err == nil {
-			*f = merged
+			*f = *merged
 		}
 	})
 	return err

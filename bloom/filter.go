@@ -14,8 +14,13 @@ import (
 // [Concurrent]. The zero Filter is empty and ready to load stored bytes, but has
 // no size, so adding to it panics.
 type Filter[K any] struct {
-	hasher hashing.Hasher[K]
 	stages layout.Stages
+	direct bool // see directKeys
+	hasher hashing.Hasher[K]
+}
+
+func newFilter[K any](h hashing.Hasher[K], stages layout.Stages) *Filter[K] {
+	return &Filter[K]{stages: stages, direct: directKeys(h), hasher: h}
 }
 
 // New returns an empty filter for any key type that [hashing.New] takes.
@@ -29,7 +34,7 @@ func NewWith[K any](h hashing.Hasher[K], cfg Config) (*Filter[K], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Filter[K]{hasher: h, stages: layout.New(resolved, false)}, nil
+	return newFilter(h, layout.New(resolved, false)), nil
 }
 
 // prepare checks the arguments of a constructor.
@@ -44,22 +49,10 @@ func prepare[K any](h hashing.Hasher[K], cfg Config) (hashing.Hasher[K], layout.
 
 // Add adds key, and reports whether it was certainly new. False means that it
 // was there, or is a false positive.
-func (f *Filter[K]) Add(key K) bool {
-	hash, s := f.hasher.Sum(key), &f.stages
-	if s.Simple && s.Newest.Room > 0 {
-		return s.Spend(s.Newest.Blocks.Add(hash))
-	}
-	return s.Add(hash)
-}
+func (f *Filter[K]) Add(key K) bool { return f.probe(key, true) }
 
 // Contains reports whether key is probably present. False is certain.
-func (f *Filter[K]) Contains(key K) bool {
-	hash, s := f.hasher.Sum(key), &f.stages
-	if s.Simple {
-		return s.Newest.Blocks.Contains(hash)
-	}
-	return s.Contains(hash)
-}
+func (f *Filter[K]) Contains(key K) bool { return f.probe(key, false) }
 
 // AddMany equals Add on each key in order, and is several times as fast. It
 // returns how many keys were new and, unless added is nil, records which. It
@@ -102,6 +95,9 @@ func (f *Filter[K]) SizeBytes() int { return f.stages.SizeBytes() }
 // Config returns the filter's configuration, with the defaults filled in.
 func (f *Filter[K]) Config() Config { return publicConfig(f.stages.Config) }
 
+// Hasher returns the filter's hasher.
+func (f *Filter[K]) Hasher() hashing.Hasher[K] { return f.hasher }
+
 // Union adds the keys of other, which must have the same configuration and
 // hasher ([ErrIncompatible]). Unless the filters are Fixed, it refuses a union
 // that would not keep the rate ([ErrOverfull]): give both the Capacity of the
@@ -117,8 +113,10 @@ func (f *Filter[K]) Union(other *Filter[K]) error {
 func (f *Filter[K]) Clear() { f.stages.Clear() }
 
 // Clone returns an independent copy.
-func (f *Filter[K]) Clone() *Filter[K] {
-	return &Filter[K]{hasher: f.hasher, stages: f.stages.Clone(false)}
+func (f *Filter[K]) Clone() *Filter[K] { return f.clone(false) }
+
+func (f *Filter[K]) clone(shared bool) *Filter[K] {
+	return &Filter[K]{stages: f.stages.Clone(shared), direct: f.direct, hasher: f.hasher}
 }
 
 // Equal reports whether the filters have the same configuration, hasher and

@@ -35,7 +35,7 @@ func (f *Filter[K]) encode(e *envelope.Encoder) error { return layout.Encode(e, 
 func (f *Filter[K]) decoder(shared bool) envelope.Decode {
 	return func(d *envelope.Decoder) (func(), error) {
 		hasher, stages, err := layout.Decode(d, f.hasher, !f.stages.IsZero(), shared)
-		return func() { f.hasher, f.stages = hasher, stages }, err
+		return func() { *f = *newFilter(hasher, stages) }, err
 	}
 }
 

@@ -93,14 +93,10 @@ func (s *Stage) keyCount() float64 { return math.Log1p(-s.fill()) / s.vacancy() 
 
 // rate returns the exact chance that a random hash is found.
 func (s *Stage) rate() float64 {
-	var sum float64
 	if s.Classic {
-		var set uint64
-		for i := range s.words {
-			set += uint64(bits.OnesCount64(atomic.LoadUint64(&s.words[i])))
-		}
-		return math.Pow(float64(set)/(64*float64(s.Words)), float64(s.Probes))
+		return math.Pow(float64(s.limit-s.Room)/(64*float64(s.Words)), float64(s.Probes))
 	}
+	var sum float64
 	for words := s.words; len(words) > 0; {
 		group := 1.0
 		for range s.Probes / simd.BloomBlockWords {
@@ -128,11 +124,4 @@ func (s *Stage) clone(shared bool) Stage {
 	return newStage(s.Plan, words, count(words), shared)
 }
 
-func count(words []uint64) int64 { return countUnion(words, words) }
-
-func countUnion(a, b []uint64) (set int64) {
-	for i := range a {
-		set += int64(bits.OnesCount64(a[i] | b[i]))
-	}
-	return set
-}
+func count(words []uint64) int64 { return int64(simd.OnesCount(words)) }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"example.com/ashlar.git/internal/simd"
 )
 
 // Stages is a whole filter of hashes. The zero value contains nothing and cannot be added to.
@@ -162,10 +164,13 @@ func (s *Stages) Len() int {
 			reached *= 1 - math.Pow(stage.fill(), float64(stage.Probes))
 		}
 	}
-	return int(min(math.Round(keys), math.MaxInt&^1023)) // the mask keeps the bound exact as a float
+	return RoundKeys(keys)
 }
 
-// Rate returns the chance that a random hash is found. It scans every stage.
+// RoundKeys returns the int nearest to an estimate, which can pass a 32-bit one.
+func RoundKeys(keys float64) int { return int(min(int64(math.Round(keys)), math.MaxInt)) }
+
+// Rate returns the chance that a random hash is found. It scans every blocked stage.
 func (s *Stages) Rate() (rate float64) {
 	for _, stage := range s.all {
 		rate = Either(rate, stage.rate())
@@ -235,7 +240,7 @@ func (s *Stages) Union(other *Stages) error {
 		if ours.Words != theirs.Words {
 			return fmt.Errorf("%w: stage %d has %d words in one and %d in the other", ErrIncompatible, i, ours.Words, theirs.Words)
 		}
-		counts = append(counts, countUnion(ours.words, theirs.words))
+		counts = append(counts, int64(simd.CombineCount(simd.Or, ours.words, theirs.words)))
 		if !ours.holds(counts[i]) {
 			return fmt.Errorf("%w: the union of about %d and %d keys does not fit a Capacity of %d; size both filters for the union",
 				ErrOverfull, s.Len(), other.Len(), s.Config.Capacity)
@@ -243,9 +248,7 @@ func (s *Stages) Union(other *Stages) error {
 	}
 	for i, set := range counts {
 		ours := s.stage(i)
-		for j, word := range other.stage(i).words {
-			ours.words[j] |= word
-		}
+		simd.Combine(simd.Or, ours.words, ours.words, other.stage(i).words)
 		ours.Room = ours.limit - set
 	}
 	for i := common; i < other.depth(); i++ {
