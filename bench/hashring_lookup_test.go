@@ -17,6 +17,15 @@ var (
 
 func hashringGet(b *testing.B, ring hashringLibrary) {
 	keys := hashringKeys()
+	if ring.getAll != nil {
+		for b.Loop() {
+			if ring.getAll(keys) != len(keys) {
+				b.Fatal("a key has no node")
+			}
+		}
+		perItem(b, len(keys))
+		return
+	}
 	for i := 0; b.Loop(); i++ {
 		if ring.get(keys[i%hashringKeyCount]) == "" {
 			b.Fatal("a key has no node")

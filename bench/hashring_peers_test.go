@@ -22,7 +22,8 @@ import (
 // 20 to 50 points to a node, which makes them faster than more would.
 type hashringLibrary struct {
 	get         func(key string) string
-	replicas    func(key string, n int) int // returns how many it found
+	getAll      func(keys []string) (found int) // for the fastest two, where an indirect call to each key would show
+	replicas    func(key string, n int) int     // returns how many it found
 	add, remove func(name string)
 	remembers   bool
 }
@@ -69,7 +70,15 @@ func hashringNew(p hashring.Placement, nodes []hashring.Node[string]) *hashring.
 func hashringOurs(r *hashring.Ring[string]) hashringLibrary {
 	buffer := make([]string, 0, r.Len())
 	return hashringLibrary{
-		get:       func(key string) string { name, _ := r.Get(key); return name },
+		get: func(key string) string { name, _ := r.Get(key); return name },
+		getAll: func(keys []string) (found int) {
+			for _, key := range keys {
+				if name, _ := r.Get(key); name != "" {
+					found++
+				}
+			}
+			return found
+		},
 		replicas:  func(key string, n int) int { return len(r.AppendReplicas(buffer, key, n)) },
 		add:       func(name string) { hashringMust(r, r.Add(hashring.Names(name)...)) },
 		remove:    func(name string) { r.Remove(name) },
@@ -91,9 +100,21 @@ func hashringBuraksezer(names []string) hashringLibrary {
 		members[i] = hashringMember(name)
 	}
 	// Its default of 271 partitions would leave nodes of a large ring with none.
-	c := buraksezer.New(members, buraksezer.Config{Hasher: hashringXXH64{}, PartitionCount: max(271, 8*len(names)+1)})
+	partitions := 271
+	if len(names) > 100 {
+		partitions = 7919
+	}
+	c := buraksezer.New(members, buraksezer.Config{Hasher: hashringXXH64{}, PartitionCount: partitions})
 	return hashringLibrary{
-		get:      func(key string) string { return string(c.LocateKey(hashringBytes(key)).(hashringMember)) },
+		get: func(key string) string { return string(c.LocateKey(hashringBytes(key)).(hashringMember)) },
+		getAll: func(keys []string) (found int) {
+			for _, key := range keys {
+				if c.LocateKey(hashringBytes(key)) != nil {
+					found++
+				}
+			}
+			return found
+		},
 		replicas: func(key string, n int) int { return len(hashringMust(c.GetClosestN(hashringBytes(key), n))) },
 		add:      func(name string) { c.Add(hashringMember(name)) },
 		remove:   c.Remove,

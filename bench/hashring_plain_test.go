@@ -47,7 +47,7 @@ func BenchmarkHashringGetCompatible(b *testing.B) {
 	} {
 		r := hashringNew(program.placement, hashring.Names(hashringNames(100)...))
 		plain := hashringCopy(program.placement, r)
-		library := hashringOurs(r)
+		library := hashringLibrary{get: hashringOurs(r).get}
 		search := hashringLibrary{get: func(key string) string { return plain.owners[plain.find(uint64(program.hash(hashringBytes(key))))] }}
 		for _, key := range hashringKeys()[:1000] {
 			if library.get(key) != search.get(key) {

@@ -26,9 +26,16 @@ type ledger struct {
 
 	router *router    // what the rest was worked out for
 	byNode []*account // by number
-	full   []bool     // scratch, by number
 	weight float64    // of the nodes that are up
 	total  int        // their load
+
+	hot [64]spill // by slot, modulo the length
+}
+
+// A spill is as much of a slot's replica order as a hot key has needed.
+type spill struct {
+	slot  int
+	nodes []uint16
 }
 
 type account struct {
@@ -118,11 +125,19 @@ func (l *ledger) firstWithRoom(slot int, factor float64) uint16 {
 			return node
 		}
 	}
-	for i := range l.full {
-		l.full[i] = r.down[i] || !hasRoom(uint16(i))
+	hot := &l.hot[slot%len(l.hot)]
+	if hot.slot != slot {
+		hot.slot, hot.nodes = slot, hot.nodes[:0]
 	}
-	r.order(slot, 1, l.full, func(first uint16) { node = first })
-	return node
+	for i := n; ; i++ {
+		if i >= len(hot.nodes) {
+			hot.nodes = hot.nodes[:0]
+			r.order(slot, min(2*i, r.up), r.down, func(node uint16) { hot.nodes = append(hot.nodes, node) })
+		}
+		if hasRoom(hot.nodes[i]) {
+			return hot.nodes[i]
+		}
+	}
 }
 
 // follow brings the ledger up to date with a change of the ring.
@@ -134,7 +149,8 @@ func (l *ledger) follow(r *router) {
 		}
 	}
 	l.accounts, l.router, l.weight, l.total = accounts, r, 0, 0
-	l.byNode, l.full = make([]*account, len(r.members)), make([]bool, len(r.members))
+	l.byNode = make([]*account, len(r.members))
+	clear(l.hot[:])
 	for i, m := range r.members {
 		a := accounts[m.name]
 		if a == nil {

@@ -11,11 +11,11 @@ func (r *Ring[V]) Get(key string) (value V, ok bool) {
 	s := r.current.Load()
 	switch {
 	case s != nil && s.direct != nil:
-		return s.nodes[s.direct[hashing.String(key)>>32>>(s.directShift&63)]].Value, true
+		return s.values[s.direct[hashing.String(key)>>32>>(s.directShift&63)]], true
 	case s == nil || s.up == 0:
 		return value, false
 	}
-	return s.nodes[s.holder(s.slot(r.config.position(key)))].Value, true
+	return s.values[s.holder(s.slot(r.config.position(key)))], true
 }
 
 // GetBytes is [Ring.Get] for a key in a byte slice.
@@ -30,7 +30,7 @@ func (r *Ring[V]) GetHash(hash uint64) (value V, ok bool) {
 	if s == nil || s.up == 0 {
 		return value, false
 	}
-	return s.nodes[s.holder(s.slot(r.config.Placement.position(hash)))].Value, true
+	return s.values[s.holder(s.slot(r.config.Placement.position(hash)))], true
 }
 
 // GetNode is [Ring.Get] that returns the whole node, as it was given.
@@ -56,16 +56,16 @@ func (r *Ring[V]) AppendReplicas(dst []V, key string, n int) []V {
 	}
 	slot, n := s.slot(r.config.position(key)), min(n, s.up)
 	if n == 1 {
-		return append(dst, s.nodes[s.holder(slot)].Value)
+		return append(dst, s.values[s.holder(slot)])
 	}
 	dst = slices.Grow(dst, n)
 	if n > maxRemembered {
-		s.order(slot, n, s.down, func(node uint16) { dst = append(dst, s.nodes[node].Value) })
+		s.order(slot, n, s.down, func(node uint16) { dst = append(dst, s.values[node]) })
 		return dst
 	}
 	row := s.remembered(n).row(slot)
 	for range n {
-		dst = append(dst, s.nodes[row.next()].Value)
+		dst = append(dst, s.values[row.next()])
 	}
 	return dst
 }

@@ -19,9 +19,11 @@ var ErrDifferentHash = errors.New("hashring: the rings hash keys differently")
 func (r *Ring[V]) Shares() map[string]float64 {
 	s := r.snapshot()
 	held := make([]uint64, len(s.members))
-	for t := (tour{router: s.router}); s.up > 0 && t.until < positions; {
-		t.step()
-		held[t.node] += t.until - t.since
+	var start uint64
+	for slot, node := range s.holders() {
+		end := s.end(slot)
+		held[node] += end - start
+		start = end
 	}
 	shares := make(map[string]float64, len(held))
 	for node, count := range held {
@@ -54,12 +56,24 @@ func (r *Ring[V]) PlanTo(next *Ring[V]) (*Plan, error) {
 		return nil, fmt.Errorf("%w: one has %+v, the other %+v", ErrDifferentHash, r.config, next.config)
 	}
 	plan := &Plan{config: r.config}
-	from, to := tour{router: r.snapshot().router}, tour{router: next.snapshot().router}
-	for start := uint64(0); start < positions; {
-		was, is := from.advance(start), to.advance(start)
-		end := min(from.until, to.until)
-		if was != is {
-			plan.add(start, end, was, is)
+	from, to := r.snapshot().orVacant(), next.snapshot().orVacant()
+	fromHolders, toHolders := from.holders(), to.holders()
+	same := slices.Repeat([]uint16{nobody}, len(from.members)) // by number in from: the number in to
+	for was, m := range from.members {
+		if is, stays := to.numbers[m.name]; stays {
+			same[was] = is
+		}
+	}
+	for i, j, start := 0, 0, uint64(0); start < positions; {
+		for from.end(i) <= start {
+			i++
+		}
+		for to.end(j) <= start {
+			j++
+		}
+		end := min(from.end(i), to.end(j))
+		if was, is := fromHolders[i], toHolders[j]; same[was] != is {
+			plan.add(start, end, from.members[was].name, to.members[is].name)
 		}
 		start = end
 	}
@@ -99,41 +113,12 @@ func (p *Plan) Get(key string) (Move, bool) {
 	return p.moves[i], true
 }
 
-// A tour goes through a router's slots in order.
-type tour struct {
-	*router
-	next         int    // slot
-	since, until uint64 // the positions of the slot in hand
-	node         uint16 // its holder
-}
+// vacant stands in for a ring with no node up: a node without a name holds every position.
+var vacant = newRouter(&layout{owners: []uint16{0}, shift: 32, roster: newRoster(Names(""))}, []bool{false})
 
-// step goes on to the next slot. Some node must be up.
-func (t *tour) step() {
-	if !t.inherits() {
-		t.node = t.holder(t.next)
+func (r *router) orVacant() *router {
+	if r.up == 0 {
+		return vacant
 	}
-	t.since, t.until = t.until, t.end(t.next)
-	t.next++
-}
-
-// inherits reports that the next slot has the same holder as the one in hand. Without it,
-// each point in a long run of down nodes' would walk the rest of the run.
-func (t *tour) inherits() bool {
-	if t.circle == nil || t.since == t.until {
-		return false
-	}
-	owner := t.owners[t.next-1]
-	return t.down[owner] && (t.zones == 1 || t.owners[t.next] == owner)
-}
-
-// advance goes on to the slot that holds position, and returns the name of its holder.
-func (t *tour) advance(position uint64) string {
-	if t.up == 0 {
-		t.until = positions
-		return ""
-	}
-	for t.until <= position {
-		t.step()
-	}
-	return t.members[t.node].name
+	return r
 }

@@ -34,7 +34,8 @@ type Ring[V any] struct {
 
 type snapshot[V any] struct {
 	*router
-	nodes []Node[V] // by their numbers in the roster
+	nodes  []Node[V] // by their numbers in the roster
+	values []V       // theirs again, close together for the cache's sake
 
 	// The owners of the arcs, if a key's XXH64 and this table are all that Get needs.
 	direct      []uint16
@@ -199,7 +200,10 @@ func (r *Ring[V]) install(nodes []Node[V]) error {
 }
 
 func (r *Ring[V]) publish(routes *router, nodes []Node[V]) {
-	s := &snapshot[V]{router: routes, nodes: nodes}
+	s := &snapshot[V]{router: routes, nodes: nodes, values: make([]V, len(nodes))}
+	for i := range nodes {
+		s.values[i] = nodes[i].Value
+	}
 	if s.auction != nil && s.up == len(nodes) && !r.config.HashTags {
 		s.direct, s.directShift = s.owners, s.shift
 	}
