@@ -56,7 +56,7 @@ func (q *DelayQueue[K, V]) takeDue(dst []Item[K, V]) (taken int) {
 			q.release(n, q.indexed(n))
 		} else if steps++; steps%stepsPerLock == 0 {
 			q.mu.Unlock()
-			q.mu.Lock() //nolint:staticcheck // the gap is for others
+			q.mu.Lock()
 		}
 	}
 	return taken

@@ -153,6 +153,19 @@ func TestSchedule(t *testing.T) {
 	})
 }
 
+func TestScheduleResetByItsOwnRun(t *testing.T) {
+	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
+		r, self := newRecorder(), make(chan *Timer, 1)
+		self <- s.Schedule(everyMinute{}, func() {
+			if r.call(); len(r.times()) == 1 {
+				(<-self).Reset(5 * time.Second) // a retry
+			}
+		})
+		sleep(2 * time.Minute)
+		require.Equal(t, seconds(60, 65, 120), r.times())
+	})
+}
+
 func TestScheduleEndsAtTheZeroTime(t *testing.T) {
 	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
 		r := newRecorder()

@@ -154,6 +154,27 @@ func TestStagedTimers(t *testing.T) {
 	})
 }
 
+func TestStagedStops(t *testing.T) {
+	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
+		r, sh := newRecorder(), &s.shards[0]
+		timers := make([]Timer, 2*largeCore)
+		for i := range timers {
+			timers[i].value = task{r.call, sh}
+			timers[i].Reset(ms)
+		}
+		periodic := s.newRepeater(nil, r.call)
+		periodic.value.shard = sh
+		periodic.Reset(time.Hour)
+
+		require.True(t, periodic.Stop() && timers[0].Stop() && timers[1].Stop())
+		require.NotZero(t, periodic.marks.stage)
+		require.False(t, timers[0].Stop() || timers[1].Reset(time.Second) || periodic.Reset(2*time.Second))
+		sleep(3 * time.Second)
+		require.Equal(t, seconds(2), r.times()[len(timers)-1:])
+		require.Equal(t, 1, s.Len())
+	})
+}
+
 func TestIdleSchedulerSetsNoAlarm(t *testing.T) {
 	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
 		makeBusy(s)

@@ -88,6 +88,9 @@ func (s *slab[T]) extend() *node[cell[T]] {
 
 // all yields the nodes in use.
 func (s *slab[T]) all(yield func(*node[cell[T]]) bool) {
+	if s.len == 0 {
+		return
+	}
 	for _, chunk := range s.chunks {
 		for i := range chunk {
 			if chunk[i].value.serial != 0 && !yield(&chunk[i]) {
@@ -108,9 +111,6 @@ func (s *slab[T]) compact(c *core[cell[T]]) {
 	old := *s
 	s.clear()
 	for n := range old.all {
-		if s.len == old.len {
-			break
-		}
 		moved := s.alloc()
 		n.value.index = moved.value.index
 		*moved = *n

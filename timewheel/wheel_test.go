@@ -194,6 +194,18 @@ func TestFireMayAdvanceAndPanic(t *testing.T) {
 	require.Equal(t, []int{-1, 3}, advance(w, time.Second))
 }
 
+func TestFireMayAddABurst(t *testing.T) {
+	w := NewWheel[int](epoch, ms)
+	w.Add(epoch, 0)
+	w.Advance(epoch, func(int) {
+		for i := range 2 * spareRoom {
+			w.Add(epoch, i)
+		}
+	})
+	require.Nil(t, w.held)
+	require.Len(t, advance(w, 0), 2*spareRoom)
+}
+
 func TestIDsSurviveCompaction(t *testing.T) {
 	w := NewWheel[int](epoch, ms)
 	var survivors []ID
