@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"strconv"
 	"time"
+
+	"example.com/ashlar.git/zipper/internal/deep"
 )
 
 // A codec converts between one Go type and a cell. Values are addressable. set
@@ -225,7 +227,7 @@ var jsonCodec = codec{
 			return Cell{}, err
 		}
 		back := reflect.New(v.Type())
-		if json.Unmarshal(text, back.Interface()) != nil || !reflect.DeepEqual(v.Interface(), back.Elem().Interface()) {
+		if json.Unmarshal(text, back.Interface()) != nil || !deep.EqualityOf[any]().Equal(new(v.Addr().Interface()), new(back.Interface())) {
 			return Cell{}, fmt.Errorf("this %v would not come back the same from its JSON, %.100s", v.Type(), text)
 		}
 		return TextCell(string(text)), nil

@@ -1,0 +1,3 @@
+// Package sqlstore tests zipper/sqlstore and the history program against SQLite,
+// PostgreSQL, MariaDB and MySQL.
+package sqlstore
