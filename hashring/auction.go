@@ -22,6 +22,7 @@ type auction struct {
 	ranks  []simd.Permutation // by node: from an arc to its rank
 	seats  []uint16           // the nodes, with those of a zone together
 	panels []simd.Panel       // their permutations, in that order
+	reach  []float64          // by zone: how many times as far as its limit a screen looks
 
 	owners       []uint16 // by arc
 	ceiling      bid      // no winning bid is higher
@@ -39,12 +40,13 @@ func newAuction(arcs int, members *roster, prev *auction) *auction {
 		ranks:  make([]simd.Permutation, len(members.members)),
 		seats:  members.grouped(),
 		panels: make([]simd.Panel, (len(members.members)+simd.PanelSize-1)/simd.PanelSize),
+		reach:  reaches(members),
 		owners: mem.Make[uint16](arcs),
 	}
 	for seat, node := range a.seats {
 		m := &a.members[node]
 		a.ranks[node] = simd.NewPermutation(hashing.String(m.name), a.width)
-		a.panels[seat/simd.PanelSize].Append(&a.ranks[node], float32(m.weight))
+		a.panels[seat/simd.PanelSize].Append(&a.ranks[node], float32(m.weight*a.reach[m.zone]))
 	}
 	if prev != nil && prev.width == a.width {
 		c := members.changeFrom(prev.roster, func(was, is int) bool { return prev.members[was].weight == a.members[is].weight })

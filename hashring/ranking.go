@@ -30,14 +30,37 @@ func (a *auction) rank(arc uint32, n int, floor float64, skip []bool, scratch []
 		if n > maxInserted {
 			slices.Sort(best.bids)
 		}
-		// A higher bid could still come before a follower, if it is from a zone unheard of.
-		if len(best.bids) >= n && (best.bids[n-1]&follower == 0 || zonesHeard == a.zones) {
+		if len(best.bids) >= n && settled(best.bids[n-1], limit, zonesHeard == a.zones) {
 			return best.bids[:n]
 		}
 	}
 }
 
-// screen offers best an arc's bids with scores up to limit, and returns how many zones made one.
+// settled reports that no bid missed by a screen could come before last. Those missed are
+// above limit, and are followers if every zone was heard.
+func settled(last bid, limit float64, allHeard bool) bool {
+	low := last&^follower <= bidLimit(limit)
+	if last&follower != 0 {
+		return low && allHeard
+	}
+	return low || allHeard
+}
+
+// reaches lets a screen look further in the light zones, so that it hears from them as often
+// as from an average one. Otherwise finding their leaders would score most of the other nodes.
+func reaches(r *roster) []float64 {
+	reach := make([]float64, r.zones)
+	for _, m := range r.members {
+		reach[m.zone] += m.weight
+	}
+	for zone, weight := range reach {
+		reach[zone] = max(1, r.weight/float64(r.zones)/weight)
+	}
+	return reach
+}
+
+// screen offers best an arc's bids with scores up to limit times their zone's reach, and
+// returns how many zones made one.
 func (a *auction) screen(arc uint32, limit float64, best *shortlist) (zones int) {
 	// -ln(1-x) is at least x, which bounds the rank. The margin covers rounding.
 	bound := float32(limit * (1.01 / costUnit) * float64(len(a.owners)))
@@ -48,16 +71,16 @@ func (a *auction) screen(arc uint32, limit float64, best *shortlist) (zones int)
 			if a.zones == 1 && best.skips(node) {
 				continue // with more zones, it might still lead one
 			}
-			switch b := a.bidFor(arc, node); {
-			case b > bidLimit(limit):
-			case a.members[node].zone == zone:
+			switch b, from := a.bidFor(arc, node), a.members[node].zone; {
+			case b > bidLimit(limit*a.reach[from]):
+			case from == zone:
 				best.offer(max(leader, b) | follower)
 				leader = min(leader, b)
 			default:
 				if zones++; zones > 1 {
 					best.offer(leader)
 				}
-				leader, zone = b, a.members[node].zone
+				leader, zone = b, from
 			}
 		}
 	}
