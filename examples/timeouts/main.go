@@ -16,7 +16,7 @@ import (
 func main() {
 	connections := flag.Int("connections", 1_000_000, "how many connections to simulate")
 	orders := flag.Int("orders", 10_000, "how many orders to place")
-	timeout := flag.Duration("timeout", time.Second, "how long a connection may idle, and an order stay unpaid")
+	timeout := flag.Duration("timeout", 2*time.Second, "how long a connection may idle, and an order stay unpaid")
 	flag.Parse()
 	if err := run(os.Stdout, *connections, *orders, *timeout); err != nil {
 		fmt.Fprintln(os.Stderr, "timeouts:", err)
