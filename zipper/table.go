@@ -122,3 +122,7 @@ func (t *Table[K, V]) Clone() *Table[K, V] {
 	}
 	return &clone
 }
+
+// The compiler exports another package's small functions for inlining only if it has
+// inlined them here. Without an instance here, a program's own would call each one.
+var _ *Table[int, int]
