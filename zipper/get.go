@@ -12,11 +12,18 @@ import (
 // Get returns the value of the version of key that holds at this time, and whether
 // there is one. It takes O(log n) in the facts of the key. At [Forever] it returns the current value.
 func (t *Table[K, V]) Get(key K, at time.Time) (V, bool) {
-	var state *V
-	if position := t.keys.find(key); position != missing {
-		state = t.keys.entries[position].line.Get(timeline.Clamp(at))
+	// Few instructions let the CPU overlap the cache misses of one call and the next.
+	if when := timeline.Clamp(at); len(t.keys.entries) > 0 {
+		for position := range t.keys.index.Candidates(t.keys.hash(key)) {
+			if e := &t.keys.entries[*position]; e.key == key {
+				if state := e.line.Get(when); state != nil {
+					return *state, true
+				}
+				break
+			}
+		}
 	}
-	return unpack(state)
+	return *new(V), false
 }
 
 // VersionAt is [Table.Get] for the whole version, with its period and number.

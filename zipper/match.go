@@ -1,6 +1,10 @@
 package zipper
 
-import "iter"
+import (
+	"iter"
+
+	"example.com/ashlar.git/zipper/internal/deep"
+)
 
 const (
 	// lookAhead is how many entries are tried in turn, to step over deleted keys.
@@ -27,26 +31,33 @@ type matcher[K comparable, V any] struct {
 
 // match reads the snapshot, and stages each row.
 func (s *stage[K, V]) match(rows iter.Seq2[Row[K, V], error]) error {
-	entries, rules := s.table.keys.entries, &s.table.rules
+	entries := s.table.keys.entries
 	for row, err := range rows {
 		if err != nil {
 			return sourceError("rows", s.rows, err)
 		}
 		s.rows++
-		s.current.Row = row
 		// Nearly every row is where it was, and as it was.
 		if next := s.next; uint(next) < uint(len(entries)) {
-			if e := &entries[next]; e.key == row.Key && rules.Repeats(&e.line, s.at, &s.current.Value) && s.see(next) {
+			e := &entries[next]
+			if standing := e.line.Standing(s.at); standing != nil && e.key == row.Key && (deep.Identical(standing, &row.Value) || s.same(standing, &row.Value)) && s.see(next) {
 				s.tally.Unchanged++
 				s.next, s.misses = next+1, 0
 				continue
 			}
 		}
+		s.current.Row = row
 		if err := s.matchCurrent(); err != nil {
 			return err
 		}
 	}
 	return s.matchHeld()
+}
+
+// same compares deeply, by way of a copy that keeps the row off the heap.
+func (s *stage[K, V]) same(standing, value *V) bool {
+	s.current.Value = *value
+	return s.table.rules.Same(standing, &s.current.Value)
 }
 
 func (s *stage[K, V]) matchCurrent() error {

@@ -106,7 +106,7 @@ func (s *stage[K, V]) take(position uint32, row *numberedRow[K, V], owned bool) 
 		}
 	case !s.see(position):
 		return timeline.Duplicate(row.Key, row.number)
-	case s.table.rules.Repeats(&s.table.keys.entries[position].line, s.at, &row.Value):
+	case s.table.rules.Same(s.table.keys.entries[position].line.Standing(s.at), &row.Value):
 		s.tally.Unchanged++
 	default:
 		s.restate(position, &row.Value, owned)

@@ -3,9 +3,9 @@ package zipper
 import (
 	"iter"
 	"slices"
-
-	"example.com/ashlar.git/internal/mem"
 )
+
+const maxBlock = 1 << 12
 
 // A pile is a list that grows without moving its items, for staging a load of unknown size.
 type pile[T any] struct {
@@ -20,7 +20,7 @@ func (p *pile[T]) push() *T {
 		if p.len > 0 {
 			p.full = append(p.full, p.top)
 		}
-		p.top = mem.Make[T](max(4, p.len/2))[:0]
+		p.top = make([]T, 0, min(max(4, p.len), maxBlock))
 	}
 	p.len++
 	p.top = p.top[:len(p.top)+1]

@@ -17,8 +17,12 @@ func EqualityOf[V any]() Equality[V] { return Equality[V]{comparerOf(reflect.Typ
 
 // Equal reports whether *a and *b are deeply equal.
 func (e Equality[V]) Equal(a, b *V) bool {
-	p, q := unsafe.Pointer(a), unsafe.Pointer(b)
-	return sameBytes(p, q, unsafe.Sizeof(*a)) || e.compare(p, q, nil)
+	return Identical(a, b) || e.compare(unsafe.Pointer(a), unsafe.Pointer(b), nil)
+}
+
+// Identical is a quick test that implies deep equality. It inlines, and its arguments do not escape.
+func Identical[V any](a, b *V) bool {
+	return sameBytes(unsafe.Pointer(a), unsafe.Pointer(b), unsafe.Sizeof(*a))
 }
 
 // Define makes equal the equality of the struct type T, and of types defined as

@@ -24,6 +24,15 @@ func (l *Line[V]) Empty() bool { return l.stamp == 0 }
 // Open reports whether the key's last version has no end.
 func (l *Line[V]) Open() bool { return l.stamp.is(present) }
 
+// Standing returns the value that holds from before this time onwards, or nil. A
+// snapshot's row that is the same is Unchanged and needs no write: the common case of [Rules.Preview].
+func (l *Line[V]) Standing(at Time) *V {
+	if l.stamp.at() < at && l.Open() {
+		return &l.value
+	}
+	return nil
+}
+
 // GoneBefore reports whether the key is absent from before this time onwards.
 func (l *Line[V]) GoneBefore(at Time) bool { return !l.Open() && l.stamp.at() < at }
 
@@ -136,16 +145,23 @@ func (l *Line[V]) walkAfter(k rank, visit func(ref[V]) bool) {
 
 // set adds f, in place of any fact of the same rank. It leaves other facts' edges alone.
 func (l *Line[V]) set(f ref[V]) {
-	newest := l.newest()
-	if f.rank().less(newest.rank()) {
+	switch k, newest := f.rank(), l.newest().rank(); {
+	case k.less(newest):
 		l.ownPast().set(f)
-		return
+	case k == newest:
+		l.setNewest(f)
+	default:
+		l.push(f, f.is(edge))
 	}
-	incoming := f.copy() // f may point into the line
-	if newest.exists() && newest.rank() != f.rank() {
-		l.ownPast().set(newest)
+}
+
+// push adds a fact that comes after all the others.
+func (l *Line[V]) push(f ref[V], isEdge bool) {
+	if !l.Empty() {
+		newest := l.newest()
+		l.ownPast().push(newest)
 	}
-	l.setNewest(&incoming)
+	l.setNewest(f.withEdge(isEdge))
 }
 
 // remove deletes the fact of rank k, which must exist. It leaves other facts' edges alone.
@@ -156,7 +172,7 @@ func (l *Line[V]) remove(k rank) {
 	}
 	if k == l.newest().rank() {
 		previous, _ := l.past.around(k)
-		l.setNewest(previous)
+		l.setNewest(previous.ref())
 		k = previous.rank()
 	}
 	if l.past.remove(k); l.past.width() == 0 && l.past.newestSeq == 0 {
@@ -164,8 +180,12 @@ func (l *Line[V]) remove(k rank) {
 	}
 }
 
-func (l *Line[V]) setNewest(f *stored[V]) {
-	l.stamp, l.value = f.stamp, f.value
+func (l *Line[V]) setNewest(f ref[V]) {
+	if l.stamp = f.stamp; f.is(present) {
+		l.value = *f.value
+	} else {
+		l.value = *new(V)
+	}
 	if f.seq != 0 || l.past != nil {
 		l.ownPast().newestSeq = f.seq
 	}

@@ -55,12 +55,6 @@ func (r *Rules[V]) Compare(before, after *V) Outcome {
 	}
 }
 
-// Repeats is the common case of [Rules.Preview]: it reports whether value only
-// repeats the newest fact, so that it is Unchanged and needs no write.
-func (r *Rules[V]) Repeats(l *Line[V], at Time, value *V) bool {
-	return l.stamp.at() < at && l.Open() && r.deep.Equal(&l.value, value)
-}
-
 // Preview returns what [Rules.Snapshot] would do to the key's state at that time,
 // and whether it would change the line at all.
 func (r *Rules[V]) Preview(l *Line[V], at Time, state *V) (outcome Outcome, writes bool) {
@@ -78,7 +72,11 @@ func (r *Rules[V]) Preview(l *Line[V], at Time, state *V) (outcome Outcome, writ
 // Snapshot records the key's state in the snapshot at that time, in place of what
 // it said before. The calendar may learn of the snapshot before or after.
 func (r *Rules[V]) Snapshot(l *Line[V], at Time, state *V) {
-	r.edit(l, at, func() { r.say(l, at, state) })
+	if !r.isLatest(l, at) {
+		r.edit(l, at, func() { r.say(l, at, state) })
+	} else if before := l.stateAt(at); !r.Same(before, state) {
+		l.push(refOf(snapshotRank(at), state), r.Compare(before, state).Differs())
+	}
 }
 
 // Withdraw undoes [Rules.Snapshot].
@@ -89,6 +87,11 @@ func (r *Rules[V]) Withdraw(l *Line[V], at Time) { r.retract(l, snapshotRank(at)
 func (r *Rules[V]) Event(l *Line[V], at Time, seq uint64, state *V) (outcome Outcome, added bool, err error) {
 	k := rankOf(at, Event, seq)
 	before := l.stateAt(at)
+	if r.isLatest(l, at) {
+		outcome = r.Compare(before, state)
+		l.push(refOf(k, state), outcome.Differs())
+		return outcome, true, nil
+	}
 	after := state
 	if l.stamp.at() >= at {
 		twin, above := l.around(k)
@@ -149,6 +152,11 @@ func (l *Line[V]) saidAt(at Time) (state *V, above ref[V]) {
 	return floor.state(), above
 }
 
+// isLatest reports whether a fact at this time comes after all the others, as most do.
+func (r *Rules[V]) isLatest(l *Line[V], at Time) bool {
+	return l.stamp.at() < at && r.snapshots.stamp.at() <= at
+}
+
 // edit makes a change at one instant, and keeps what the next snapshot says.
 func (r *Rules[V]) edit(l *Line[V], at Time, change func()) {
 	next := r.SnapshotAfter(at)
@@ -174,45 +182,4 @@ func (r *Rules[V]) retract(l *Line[V], k rank) {
 	if at := k.stamp.at(); l.stamp.at() >= at && l.floor(k).rank() == k {
 		r.edit(l, at, func() { r.drop(l, k) })
 	}
-}
-
-// put stores f and keeps the edges right.
-func (r *Rules[V]) put(l *Line[V], f ref[V]) {
-	at := f.at()
-	if l.stamp.at() < at {
-		l.set(r.marked(f, l.stateAt(at)))
-		return
-	}
-	if winner := l.floor(endOf(at)); winner.at() == at && winner.is(edge) {
-		winner.stamp &^= edge
-		l.set(winner)
-	}
-	l.set(f)
-	r.remark(l, at)
-}
-
-// drop removes a fact and keeps the edges right.
-func (r *Rules[V]) drop(l *Line[V], k rank) {
-	l.remove(k)
-	r.remark(l, k.stamp.at())
-}
-
-// remark marks the two winners that a change at this time can affect.
-func (r *Rules[V]) remark(l *Line[V], changed Time) {
-	for _, at := range [...]Time{changed, l.timeAfter(changed)} {
-		if winner := l.floor(endOf(at)); winner.at() == at {
-			if marked := r.marked(winner, l.stateAt(at-1)); marked.stamp != winner.stamp {
-				l.set(marked)
-			}
-		}
-	}
-}
-
-// marked returns a winner with its edge flag decided, given the state just before it.
-func (r *Rules[V]) marked(winner ref[V], before *V) ref[V] {
-	winner.stamp &^= edge
-	if winner.kind() == Settled && winner.is(present) || r.Compare(before, winner.state()).Differs() {
-		winner.stamp |= edge
-	}
-	return winner
 }

@@ -139,20 +139,35 @@ func (t *tree[V]) set(f ref[V]) {
 	}
 }
 
+// push is set for a fact that comes after all the others.
+func (t *tree[V]) push(f ref[V]) {
+	leaf := t
+	for leaf.branches != nil {
+		leaf = &leaf.lastBranch().tree
+	}
+	if len(leaf.facts) == fanout-1 {
+		t.set(f)
+		return
+	}
+	leaf.facts = append(leaf.facts, stored[V]{f.head, *f.value})
+	for ; t != leaf; t = &t.lastBranch().tree {
+		t.lastBranch().counts = t.lastBranch().counts.plus(f.counts())
+	}
+}
+
+func (t *tree[V]) lastBranch() *branch[V] { return &(*t.branches)[len(*t.branches)-1] }
+
 // insert returns the change in t's counts. It may leave t full.
 func (t *tree[V]) insert(f ref[V]) counts {
 	k := f.rank()
 	if t.branches == nil {
-		i := len(t.facts)
-		if i == 0 || t.facts[i-1].rank().less(k) {
-			t.facts = append(t.facts, f.copy())
-		} else if i = t.through(k); i > 0 && t.facts[i-1].rank() == k {
+		i := t.through(k)
+		if i > 0 && t.facts[i-1].rank() == k {
 			old := t.facts[i-1].counts()
 			t.facts[i-1] = f.copy()
 			return f.counts().minus(old)
-		} else {
-			t.facts = slices.Insert(t.facts, i, f.copy())
 		}
+		t.facts = slices.Insert(t.facts, i, f.copy())
 		return f.counts()
 	}
 	i, b := t.branchFor(k)

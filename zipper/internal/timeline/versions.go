@@ -21,9 +21,15 @@ func (l *Line[V]) Get(at Time) *V {
 }
 
 func (l *Line[V]) getPast(at Time) *V {
-	floor, above := l.around(endOf(at))
-	if !floor.is(present) || above.is(edge) {
-		return floor.state()
+	if l.past == nil {
+		return nil
+	}
+	floor, above := l.past.around(endOf(at))
+	if floor == nil || !floor.is(present) {
+		return nil
+	}
+	if above == nil && l.stamp.is(edge) || above != nil && above.is(edge) {
+		return &floor.value
 	}
 	return l.stateAt(l.edgeTime(l.count(at).edges) - 1)
 }
