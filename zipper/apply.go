@@ -57,7 +57,7 @@ type feed[K comparable, V any] struct {
 
 func (t *Table[K, V]) apply(f *feed[K, V], blocks ...[]Event[K, V]) error {
 	t.beginWrite()
-	complete := false
+	complete, repeat := false, false
 	defer func() {
 		if !complete { // by an error, or a panic in Clone
 			t.retract(f, blocks)
@@ -69,10 +69,14 @@ func (t *Table[K, V]) apply(f *feed[K, V], blocks ...[]Event[K, V]) error {
 			if i%batchSize == 0 && len(events)-i > 2 {
 				t.warm(events[i:min(i+batchSize, len(events))])
 			}
-			if err := t.record(f, &events[i]); err != nil {
+			if repeat { // noted only now that something can fail after it, so that one event allocates nothing
+				f.repeats = append(f.repeats, f.done-1)
+			}
+			added, err := t.record(f, &events[i])
+			if err != nil {
 				return timeline.ForKey(err, events[i].Key)
 			}
-			f.done++
+			f.done, repeat = f.done+1, !added
 		}
 	}
 	complete = true
@@ -88,10 +92,11 @@ func (t *Table[K, V]) warm(events []Event[K, V]) {
 	t.keys.guessMany(hashes[:len(events)], positions[:len(events)])
 }
 
-func (t *Table[K, V]) record(f *feed[K, V], event *Event[K, V]) error {
+// record reports whether the event is new to the table.
+func (t *Table[K, V]) record(f *feed[K, V], event *Event[K, V]) (added bool, err error) {
 	at, err := t.rules.Admit(event.At)
 	if err != nil {
-		return err
+		return false, err
 	}
 	var state *V
 	if !event.Deleted {
@@ -101,20 +106,18 @@ func (t *Table[K, V]) record(f *feed[K, V], event *Event[K, V]) error {
 	}
 	position, err := t.place(event.Key)
 	if err != nil {
-		return err
+		return false, err
 	}
 	t.edit(position, func(line *timeline.Line[V]) {
 		var before V
 		if f.itemized {
 			before, _ = unpack(line.Get(at))
 		}
-		outcome, added, conflict := t.rules.Event(line, at, event.Seq, state)
-		if err = conflict; err == nil && !added {
-			f.repeats = append(f.repeats, f.done)
-		}
+		var outcome timeline.Outcome
+		outcome, added, err = t.rules.Event(line, at, event.Seq, state)
 		f.add(event.Key, at, outcome, &before, state)
 	})
-	return err
+	return added, err
 }
 
 // retract undoes the events that f recorded, and its counts.

@@ -21,7 +21,7 @@ func (t *Table[K, V]) AsOf(at time.Time) iter.Seq2[K, V] {
 }
 
 // Current yields the rows whose last version has no end, as [Table.AsOf] does.
-func (t *Table[K, V]) Current() iter.Seq2[K, V] { return t.AsOf(timeline.Forever.UTC()) }
+func (t *Table[K, V]) Current() iter.Seq2[K, V] { return t.AsOf(forever) }
 
 // Diff yields each key whose state at to is not, by Equal, what it was at from, in
 // no particular order. See [Table] for changes made meanwhile.
@@ -53,7 +53,7 @@ func (t *Table[K, V]) History(key K) iter.Seq[Version[K, V]] {
 // All yields every version: the [Table.History] of each key, with the keys in no
 // particular order. See [Table] for changes made meanwhile.
 func (t *Table[K, V]) All() iter.Seq[Version[K, V]] {
-	return t.Overlapping(time.Time{}, timeline.Forever.UTC())
+	return t.Overlapping(time.Time{}, forever)
 }
 
 // Overlapping is [Table.All] for the versions that hold at some time in [from, to).
@@ -100,6 +100,13 @@ func (t *Table[K, V]) latest(outdated *entry[K, V]) *entry[K, V] {
 
 // versions yields those of one entry that overlap [from, to), and reports whether yield wants more.
 func (t *Table[K, V]) versions(e *entry[K, V], from, to timeline.Time, yield func(Version[K, V]) bool) bool {
+	if start, value := e.line.Sole(); value != nil {
+		return max(start, from) >= to || yield(Version[K, V]{Key: e.key, Value: *value, From: start.UTC(), To: forever, Number: 1})
+	}
+	return t.severalVersions(e, from, to, yield)
+}
+
+func (t *Table[K, V]) severalVersions(e *entry[K, V], from, to timeline.Time, yield func(Version[K, V]) bool) bool {
 	key, generation, more := e.key, t.generation, true
 	t.rules.Versions(&e.line, from, to, func(span timeline.Span[V]) bool {
 		more, from = yield(versionOf(key, span)), span.To

@@ -1,10 +1,8 @@
 package zipper
 
 import (
-	"cmp"
 	"errors"
 	"iter"
-	"slices"
 	"time"
 
 	"example.com/ashlar.git/zipper/internal/timeline"
@@ -40,11 +38,11 @@ func (t *Table[K, V]) Import(versions iter.Seq2[Version[K, V], error]) error {
 		return ErrNotEmpty
 	}
 	staged := Table[K, V]{keys: directory[K, V]{hasher: t.keys.hasher}, rules: t.rules}
-	spans, err := staged.readSpans(versions)
+	lists, err := staged.readLists(versions)
 	if err != nil {
 		return err
 	}
-	if err := staged.settle(spans); err != nil {
+	if err := staged.settle(lists); err != nil {
 		return err
 	}
 	if !t.blank() {
@@ -59,56 +57,58 @@ func (t *Table[K, V]) blank() bool {
 	return t.keys.index.Len() == 0 && t.rules.Horizon() == timeline.Never && t.rules.SnapshotAfter(timeline.Never) == timeline.Forever
 }
 
-// A placedSpan is an imported version and the position of its key.
-type placedSpan[V any] struct {
-	position uint32
-	timeline.Span[V]
+// A link is an imported version, in a list of those of its key.
+type link[V any] struct {
+	span     timeline.Span[V]
+	value    V
+	previous *link[V]
 }
 
-func (t *Table[K, V]) readSpans(versions iter.Seq2[Version[K, V], error]) ([]placedSpan[V], error) {
-	var (
-		spans  pile[placedSpan[V]]
-		values pile[V]
-	)
+// readLists gives each key an empty line, and returns the keys' lists by position.
+func (t *Table[K, V]) readLists(versions iter.Seq2[Version[K, V], error]) (lists []*link[V], err error) {
+	var links pile[link[V]]
 	for v, err := range versions {
 		if err != nil {
-			return nil, sourceError("versions", spans.len, err)
+			return nil, sourceError("versions", links.len, err)
 		}
-		span := spans.push()
-		if span.From, span.To, err = timeline.CheckPeriod(v.From, v.To); err == nil {
-			span.position, err = t.place(v.Key)
-		}
+		from, to, err := timeline.CheckPeriod(v.From, v.To)
 		if err != nil {
 			return nil, timeline.ForKey(err, v.Key)
 		}
-		span.Number, span.Value = v.Number, values.push()
-		*span.Value = v.Value
-		t.rules.Own(span.Value)
+		position, err := t.place(v.Key)
+		if err != nil {
+			return nil, timeline.ForKey(err, v.Key)
+		}
+		if int(position) == len(lists) {
+			lists = append(lists, nil)
+		}
+		l := links.push()
+		*l = link[V]{timeline.Span[V]{From: from, To: to, Number: v.Number, Value: &l.value}, v.Value, lists[position]}
+		t.rules.Own(&l.value)
+		lists[position] = l
 	}
-	return slices.Concat(spans.blocks()...), nil
+	return lists, nil
 }
 
-// settle gives each key the line of its spans.
-func (t *Table[K, V]) settle(spans []placedSpan[V]) error {
+// settle gives each key the line of its list.
+func (t *Table[K, V]) settle(lists []*link[V]) error {
 	const maxErrors = 10
-	slices.SortFunc(spans, func(a, b placedSpan[V]) int { return cmp.Compare(a.position, b.position) })
 	var (
-		group   []timeline.Span[V]
+		spans   []timeline.Span[V]
 		horizon timeline.Time
 		errs    []error
 	)
-	for i := 0; i < len(spans) && len(errs) < maxErrors; i++ {
-		position := spans[i].position
-		if group = append(group, spans[i].Span); i+1 < len(spans) && spans[i+1].position == position {
-			continue
+	for position, l := range lists {
+		for spans = spans[:0]; l != nil; l = l.previous {
+			spans = append(spans, l.span)
 		}
-		if settled, needed, err := timeline.Import(group); err != nil {
-			errs = append(errs, timeline.ForKey(err, t.keys.entries[position].key))
-		} else {
-			t.edit(position, func(line *timeline.Line[V]) { *line = settled })
+		settled, needed, err := timeline.Import(spans)
+		if err == nil {
+			t.edit(uint32(position), func(line *timeline.Line[V]) { *line = settled })
 			horizon = max(horizon, needed)
+		} else if errs = append(errs, timeline.ForKey(err, t.keys.entries[position].key)); len(errs) == maxErrors {
+			break
 		}
-		group = group[:0]
 	}
 	t.rules.Advance(horizon)
 	return errors.Join(errs...)

@@ -8,7 +8,10 @@ import (
 )
 
 // Forever is the end of a version that is still open: the start of 9999-12-31 in UTC.
-var Forever = timeline.Forever.UTC()
+var Forever = forever
+
+// forever is the copy that no program can assign to.
+var forever = timeline.Forever.UTC()
 
 // The causes of a refused load, for [errors.Is]. A refused load changes nothing.
 var (

@@ -30,7 +30,7 @@ func open(in io.Reader, key []string, cfg Config) (*file, error) {
 		return nil, err
 	}
 	n := len(s.cells)
-	f := &file{scanner: s, cfg: cfg, headerLine: s.linesBefore + 1, claimed: make([]bool, n), quotesAll: true}
+	f := &file{scanner: s, cfg: cfg, headerLine: s.line, claimed: make([]bool, n), quotesAll: true}
 	first := map[string]int{}
 	for i, cell := range s.cells {
 		name := strings.TrimSpace(cell)

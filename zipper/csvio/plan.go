@@ -106,6 +106,9 @@ func (p *plan[K, V]) print(w *printer, key *K, value *V) error {
 			w.cell(p.null, false)
 			continue
 		}
+		if o.Kind == columns.Int && w.integer(p.cells[o.cell].Int()) {
+			continue
+		}
 		text := o.Format(p.cells[o.cell])
 		if o.Kind == columns.Text && !utf8.ValidString(text) {
 			return fmt.Errorf("column %q: %w", o.Name, ErrEncoding)

@@ -1,6 +1,7 @@
 package csvio
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -11,49 +12,100 @@ import (
 	"unicode/utf8"
 )
 
-// A scanner reads rows with encoding/csv. It keeps each row's bytes too, for what
-// that package drops: which cells were quoted, and the CR of a CRLF inside one.
+// A scanner reads rows. It splits a line without quotes itself, and leaves any other
+// row to encoding/csv, keeping its bytes for what that package drops: which cells
+// were quoted, and the CR of a CRLF inside one.
 type scanner struct {
-	csv         *csv.Reader
-	unread      bytes.Buffer // what csv has taken from the input and not yet returned
-	linesBefore int
+	source    *tap
+	csv       *csv.Reader
+	separator string
 
+	line   int // on which the row starts
 	cells  []string
 	quoted []bool // empty if no cell is
 }
 
+// A tap hands on its input a line at a time, so that its reader takes no more than
+// one row, and keeps what it has handed on.
+type tap struct {
+	in    *bufio.Reader
+	row   []byte
+	given int // bytes of the row
+	lines int // line ends read
+}
+
+// extend adds a line to the row.
+func (t *tap) extend() error {
+	for start := len(t.row); ; {
+		part, err := t.in.ReadSlice('\n')
+		switch t.row = append(t.row, part...); {
+		case err == nil:
+			t.lines++
+			return nil
+		case isEnd(err) && len(t.row) > start:
+			return nil
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return err
+		}
+	}
+}
+
+func (t *tap) Read(p []byte) (int, error) {
+	if t.given == len(t.row) {
+		if err := t.extend(); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(p, t.row[t.given:])
+	t.given += n
+	return n, nil
+}
+
 func newScanner(in io.Reader, separator rune, linesBefore int) *scanner {
-	s := &scanner{linesBefore: linesBefore}
-	s.csv = csv.NewReader(io.TeeReader(in, &s.unread))
+	s := &scanner{source: &tap{in: bufio.NewReaderSize(in, 32<<10), lines: linesBefore}, separator: string(separator)}
+	s.csv = csv.NewReader(s.source)
 	s.csv.Comma, s.csv.FieldsPerRecord, s.csv.ReuseRecord = separator, -1, true
 	return s
 }
 
-// scan reads the next row, or returns io.EOF.
-func (s *scanner) scan() (err error) {
-	start := s.csv.InputOffset()
-	if s.cells, err = s.csv.Read(); err != nil {
-		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			cause := fmt.Errorf(`%w; a cell with a " in it must be quoted, and the " doubled`, syntax.Err)
-			return &Error{Line: s.linesBefore + syntax.StartLine, Column: len(s.cells) + 1, Err: cause}
-		}
+// scan reads the next row, or returns io.EOF. An empty line is one empty cell.
+func (s *scanner) scan() error {
+	source := s.source
+	source.row, source.given, s.line, s.cells, s.quoted = source.row[:0], 0, source.lines+1, s.cells[:0], s.quoted[:0]
+	if err := source.extend(); err != nil {
 		return err
 	}
-	raw := s.unread.Next(int(s.csv.InputOffset() - start))
-	if !utf8.Valid(raw) {
-		return s.errorAt(slices.IndexFunc(s.cells, func(cell string) bool { return !utf8.ValidString(cell) }), ErrEncoding)
+	if bytes.IndexByte(source.row, '"') < 0 {
+		s.split(strings.TrimSuffix(strings.TrimSuffix(string(source.row), "\n"), "\r"))
+	} else if err := s.parse(); err != nil {
+		return err
 	}
-	if s.quoted = s.quoted[:0]; bytes.IndexByte(raw, '"') >= 0 {
-		s.restoreQuoted(raw)
+	if !utf8.Valid(source.row) {
+		return s.errorAt(slices.IndexFunc(s.cells, func(cell string) bool { return !utf8.ValidString(cell) }), ErrEncoding)
 	}
 	return nil
 }
 
+func (s *scanner) split(line string) {
+	for i := strings.Index(line, s.separator); i >= 0; i = strings.Index(line, s.separator) {
+		s.cells, line = append(s.cells, line[:i]), line[i+len(s.separator):]
+	}
+	s.cells = append(s.cells, line)
+}
+
+func (s *scanner) parse() error {
+	cells, err := s.csv.Read()
+	s.cells = append(s.cells, cells...)
+	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+		return s.errorAt(len(cells), fmt.Errorf(`%w; a cell with a " in it must be quoted, and the " doubled`, syntax.Err))
+	} else if err == nil {
+		s.restoreQuoted(s.source.row)
+	}
+	return err
+}
+
 // restoreQuoted walks the bytes of a row that has been parsed.
 func (s *scanner) restoreQuoted(raw []byte) {
-	for bytes.HasPrefix(raw, []byte("\n")) || bytes.HasPrefix(raw, []byte("\r\n")) { // empty lines before the row
-		raw = raw[1:]
-	}
 	for i, cell := range s.cells {
 		width, quoted := len(cell), len(raw) > 0 && raw[0] == '"'
 		if quoted {
@@ -66,7 +118,7 @@ func (s *scanner) restoreQuoted(raw []byte) {
 			}
 		}
 		s.quoted = append(s.quoted, quoted)
-		raw = raw[min(len(raw), width+utf8.RuneLen(s.csv.Comma)):]
+		raw = raw[min(len(raw), width+len(s.separator)):]
 	}
 }
 
@@ -74,8 +126,11 @@ func (s *scanner) isQuoted(i int) bool { return i < len(s.quoted) && s.quoted[i]
 
 // errorAt places err at cell i of the row, which may be past its end, or at the whole row if i is -1.
 func (s *scanner) errorAt(i int, err error) *Error {
-	line, _ := s.csv.FieldPos(max(0, min(i, len(s.cells)-1)))
-	return &Error{Line: s.linesBefore + line, Column: i + 1, Err: err}
+	line := s.line
+	for _, cell := range s.cells[:max(0, min(i, len(s.cells)))] {
+		line += strings.Count(cell, "\n")
+	}
+	return &Error{Line: line, Column: i + 1, Err: err}
 }
 
 // isEnd does not take a source's failure that wraps io.EOF for the end of the file.

@@ -51,7 +51,9 @@ func CheckPeriod(from, to time.Time) (start, end Time, err error) {
 }
 
 // UTC returns t as a [time.Time] in UTC.
-func (t Time) UTC() time.Time { return time.UnixMicro(int64(t) - unixEpochSeconds*1e6).UTC() }
+func (t Time) UTC() time.Time {
+	return time.Unix(int64(uint64(t)/1e6)-unixEpochSeconds, int64(uint64(t)%1e6)*1e3).UTC()
+}
 
 // String returns t in RFC 3339.
 func (t Time) String() string { return t.UTC().Format(time.RFC3339Nano) }

@@ -68,16 +68,19 @@ func (r *Rules[V]) lastNumber(l *Line[V], at Time, c counts) int {
 	return c.opens
 }
 
+// Sole returns the start and value of the key's open version 1 if that is its only
+// fact, as it is for most keys, or else nil. It is a short cut for [Rules.Versions].
+func (l *Line[V]) Sole() (from Time, value *V) {
+	if l.past == nil && l.Open() {
+		return l.stamp.at(), &l.value
+	}
+	return Never, nil
+}
+
 // Versions yields the versions that overlap [from, to), oldest first. If yield
 // changes the line, it must return false.
 func (r *Rules[V]) Versions(l *Line[V], from, to Time, yield func(Span[V]) bool) {
 	if from >= to {
-		return
-	}
-	if l.past == nil { // one fact, as most keys have
-		if l.Open() && l.stamp.at() < to {
-			yield(Span[V]{From: l.stamp.at(), To: Forever, Number: 1, Value: &l.value})
-		}
 		return
 	}
 	var (
