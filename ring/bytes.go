@@ -52,7 +52,7 @@ func (b *Bytes) overflow(p []byte) (n int, err error) {
 		b.ring.extend(p[:room])
 		return room, ErrFull
 	}
-	kept := b.ring.slots.detach(p[max(len(p)-b.Cap(), 0):])
+	kept := p[max(len(p)-b.Cap(), 0):]
 	b.ring.head += uint(len(kept) - room)
 	b.ring.extend(kept)
 	return len(p), nil

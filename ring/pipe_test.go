@@ -62,6 +62,9 @@ func TestPipeHoldsExactlyItsCapacity(t *testing.T) {
 			require.Equal(t, capacity, r.Buffered())
 			require.Equal(t, pair(1, nil), pair(r.Discard(1)))
 			require.Equal(t, pair(2, nil), <-extra)
+			extra = start(write(w, "d"))
+			require.NoError(t, pair(read(r, 1)()).err)
+			require.Equal(t, pair(1, nil), <-extra)
 
 			r, w = NewPipe(capacity)
 			tooLong := start(write(w, full+"b"))
@@ -123,6 +126,18 @@ func TestAFloodingWriterDoesNotStarveAnother(t *testing.T) {
 		require.Equal(t, pair(6, nil), pair(io.ReadFull(r, got)))
 		require.Contains(t, string(got)+pair(read(r, 2)()).value, "b")
 		require.NoError(t, r.Close())
+	})
+}
+
+func TestAWriteDoesNotOvertakeBufferedBytes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, w := NewPipe(4)
+		waiting := start(read(r, 4))
+		w.pipe.mu.Lock()
+		w.pipe.buf.ring.extend([]byte("a")) // as fill does when a write's deadline is lifted
+		w.pipe.mu.Unlock()
+		require.Equal(t, pair(1, nil), pair(write(w, "b")()))
+		require.Equal(t, pair("ab", nil), <-waiting)
 	})
 }
 

@@ -2,6 +2,7 @@ package ring
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -217,13 +218,15 @@ func TestCancellingAPopAsAnItemArrives(t *testing.T) {
 	}
 }
 
-// The tests below stop an operation between its claim and its publication, as
-// preemption would.
-
+// This stops a push between its claim and its publication, as preemption would.
 func TestRivalsOfAStalledPushPark(t *testing.T) {
-	for _, closing := range []bool{false, true} {
+	for _, c := range []struct {
+		capacity  int
+		rivalErr  error
+		delivered []int
+	}{{4, nil, []int{1, 2, 2}}, {1, ErrFull, []int{1}}, {4, ErrClosed, nil}} {
 		synctest.Test(t, func(t *testing.T) {
-			q := NewQueue[int](4)
+			q := NewQueue[int](c.capacity)
 			pos, _, err := q.tail.claim(1)
 			require.NoError(t, err)
 			*q.slots.at(uint(pos)) = 1
@@ -232,16 +235,28 @@ func TestRivalsOfAStalledPushPark(t *testing.T) {
 			require.False(t, slices.ContainsFunc(rivals, settled))
 			require.Equal(t, pair(0, ErrEmpty), pair(q.TryPop()))
 
-			want := []int{1, 2, 2}
-			if closing {
+			if errors.Is(c.rivalErr, ErrClosed) {
 				q.Close()
-				want = nil
 			}
-			require.Equal(t, !closing, q.tail.publish(pos, 1))
+			if !q.tail.publish(pos, 1) {
+				require.Equal(t, c.rivalErr, q.retract(pos, 1))
+			}
 			for _, rival := range rivals {
-				require.Equal(t, errorIf(closing, ErrClosed), (<-rival).err)
+				require.Equal(t, c.rivalErr, (<-rival).err)
 			}
-			equal(t, want, slices.Collect(q.Drain(cancelled())))
+			equal(t, c.delivered, slices.Collect(q.Drain(cancelled())))
+			equal(t, make([]int, c.capacity), q.slots)
 		})
 	}
+}
+
+// A call that found its end stuck just before Close was not there to be woken, so
+// its last look before parking must notice.
+func TestNoEndIsStuckAfterClose(t *testing.T) {
+	empty, full := NewQueue[int](1), NewQueue[int](1)
+	require.NoError(t, full.TryPush(1))
+	equal(t, []bool{true, true}, []bool{empty.head.isStuck(), full.tail.isStuck()})
+	empty.Close()
+	full.Close()
+	equal(t, []bool{false, false}, []bool{empty.head.isStuck(), full.tail.isStuck()})
 }
