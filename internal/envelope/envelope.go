@@ -37,6 +37,7 @@ type Kind uint16
 const (
 	DenseBitmap   Kind = 1
 	SparseBitmap  Kind = 2
+	Calendar      Kind = 3
 	BloomFilter   Kind = 16
 	RotatingBloom Kind = 17
 	CuckooFilter  Kind = 18
@@ -48,6 +49,7 @@ const (
 var kindNames = map[Kind]string{
 	DenseBitmap:   "dense bitmap",
 	SparseBitmap:  "sparse bitmap",
+	Calendar:      "calendar",
 	BloomFilter:   "Bloom filter",
 	RotatingBloom: "rotating Bloom filter",
 	CuckooFilter:  "cuckoo filter",

@@ -46,6 +46,17 @@ func Bytes[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
 }
 
+// SplitWords cuts b into its aligned words and the bytes before and after them. The
+// words lie within b, in the machine's byte order.
+func SplitWords(b []byte) (head []byte, words []uint64, tail []byte) {
+	skip := min(int(padding(b, 8)), len(b))
+	head, b = b[:skip], b[skip:]
+	if len(b) >= 8 {
+		words = unsafe.Slice((*uint64)(unsafe.Pointer(&b[0])), len(b)/8)
+	}
+	return head, words, b[8*len(words):]
+}
+
 // padding returns the distance from the start of b to the next multiple of
 // align. Heap objects never move, so the answer stays true.
 func padding(b []byte, align uintptr) uintptr {
