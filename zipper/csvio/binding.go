@@ -68,7 +68,8 @@ func (f *file) unclaimed() (positions []int, names []string) {
 	return positions, names
 }
 
-// bindValue gives the value every column that is left, and fails if it has no place for one.
+// bindValue gives a Record every column that is left, and a struct those that it has fields
+// for. A field without a column is NULL, unless a column without a field may be it, renamed.
 func bindValue[V any](f *file) (*binding[V], error) {
 	sources, names := f.unclaimed()
 	if !columns.Open[V]() {
@@ -87,11 +88,13 @@ func bindValue[V any](f *file) (*binding[V], error) {
 			return nil, err
 		}
 	}
-	if left, _ := f.unclaimed(); len(left) > 0 {
-		return nil, f.headerError(left[0], fmt.Errorf("this is none of the value's columns, %q; add a field, or put it in Ignore", layout.Names()))
-	}
+	_, left := f.unclaimed()
 	for i, column := range layout.Columns {
-		if b.sources[i] < 0 && !column.Nullable && !f.cfg.ignores(column.Name) {
+		switch {
+		case b.sources[i] >= 0 || f.cfg.ignores(column.Name):
+		case len(left) > 0:
+			return nil, f.headerError(-1, fmt.Errorf("there is no column %q, unless it is one of %q; rename it, or use Ignore", column.Name, left))
+		case !column.Nullable:
 			return nil, f.headerError(-1, fmt.Errorf("there is no column %q; make its field a pointer, or put it in Ignore", column.Name))
 		}
 	}

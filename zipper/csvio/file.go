@@ -29,6 +29,7 @@ func open(in io.Reader, key []string, cfg Config) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.learnSpacing()
 	n := len(s.cells)
 	f := &file{scanner: s, cfg: cfg, headerLine: s.line, claimed: make([]bool, n), quotesAll: true}
 	first := map[string]int{}

@@ -64,6 +64,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"blank rows":        "\n,,\nid,name,land\n\n \n007,\"Lee, Ann\",NA\n,,\n8, Bö ,\n,,,,\n\n",
 		"reordered":         "land,id,name\nNA,007,\"Lee, Ann\"\n,8, Bö \n",
 		"letter case":       " ID , Name,LAND\n007,\"Lee, Ann\",NA\n8, Bö ,\n",
+		"spaced":            "id, name, land\n007, \"Lee, Ann\", NA\n8,  \" Bö \", \n",
 		"title":             "Staff,,\nAs of Monday\n\n" + clean,
 		"title with inches": "5\" disks\n" + clean,
 		"empty columns":     ",id,name,land,,\n,007,\"Lee, Ann\",NA,,\n,8, Bö ,\n",
@@ -165,13 +166,17 @@ func TestStructs(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []zipper.Row[int, employee]{{Key: 7, Value: employee{7, "", 3, time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC), nil}}}, rows)
 
+	more, err := read("id, name, grade, hire_date, email, remarks\n7, , 3, 2024-03-04, , not a field\n")
+	require.NoError(t, err)
+	require.Equal(t, rows, more)
+
 	const header = "id,name,grade,hire_date\n"
 	for file, message := range map[string]string{
 		header + "x,Ann,3,2024-03-04\n":   `line 2, column 1 (id): "x" is not a 64-bit whole number`,
 		header + "1,Ann,300,2024-03-04\n": "line 2, column 3 (grade): 300 does not fit in int8",
 		header + "1,Ann,,2024-03-04\n":    "line 2, column 3 (grade): the cell is empty",
 		header + "1,Ann,3,03/04/2024\n":   `line 2, column 4 (hire_date): "03/04/2024" is not a time`,
-		"id,name,grade,hire_date,mail\n":  "line 1, column 5 (mail): this is none of the value's columns",
+		"id,name,grade,hire_date,mail\n":  `line 1: there is no column "email", unless it is one of ["mail"]`,
 		"id,grade,hire_date\n":            `line 1: there is no column "name"`,
 	} {
 		_, err := read(file)

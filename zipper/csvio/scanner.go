@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -91,6 +92,9 @@ func (s *scanner) split(line string) {
 		s.cells, line = append(s.cells, line[:i]), line[i+len(s.separator):]
 	}
 	s.cells = append(s.cells, line)
+	for i := 0; s.csv.TrimLeadingSpace && i < len(s.cells); i++ {
+		s.cells[i] = strings.TrimLeftFunc(s.cells[i], unicode.IsSpace)
+	}
 }
 
 func (s *scanner) parse() error {
@@ -107,6 +111,9 @@ func (s *scanner) parse() error {
 // restoreQuoted walks the bytes of a row that has been parsed.
 func (s *scanner) restoreQuoted(raw []byte) {
 	for i, cell := range s.cells {
+		if s.csv.TrimLeadingSpace {
+			raw = bytes.TrimLeftFunc(raw, unicode.IsSpace)
+		}
 		width, quoted := len(cell), len(raw) > 0 && raw[0] == '"'
 		if quoted {
 			width = 0
@@ -122,6 +129,16 @@ func (s *scanner) restoreQuoted(raw []byte) {
 	}
 }
 
+// learnSpacing takes the row for the header. If it is typed as in "id, name", the
+// spaces before a cell belong to the separator throughout the file.
+func (s *scanner) learnSpacing() {
+	spaced := len(s.cells) > 1 && !unicode.IsSpace(s.csv.Comma)
+	for i := 1; i < len(s.cells); i++ {
+		spaced = spaced && strings.HasPrefix(s.cells[i], " ") && !s.isQuoted(i)
+	}
+	s.csv.TrimLeadingSpace = spaced
+}
+
 func (s *scanner) isQuoted(i int) bool { return i < len(s.quoted) && s.quoted[i] }
 
 // errorAt places err at cell i of the row, which may be past its end, or at the whole row if i is -1.
@@ -134,7 +151,7 @@ func (s *scanner) errorAt(i int, err error) *Error {
 }
 
 // isEnd does not take a source's failure that wraps io.EOF for the end of the file.
-func isEnd(err error) bool { return err == io.EOF }
+func isEnd(err error) bool { return err == io.EOF } //nolint:errorlint // that is the point
 
 func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
 

@@ -1,6 +1,7 @@
 package deep
 
 import (
+	"math"
 	"reflect"
 	"sync"
 	"time"
@@ -22,7 +23,15 @@ func (e Equality[V]) Equal(a, b *V) bool {
 
 // Identical is a quick test that implies deep equality. It inlines, and its arguments do not escape.
 func Identical[V any](a, b *V) bool {
-	return sameBytes(unsafe.Pointer(a), unsafe.Pointer(b), unsafe.Sizeof(*a))
+	if unsafe.Alignof(*a) < 8 || unsafe.Sizeof(*a) > 64 {
+		return sameBytes(unsafe.Pointer(a), unsafe.Pointer(b), unsafe.Sizeof(*a))
+	}
+	// A small value has often just been stored a word at a time, which stalls a wider load.
+	var difference uint64
+	for i := uintptr(0); i < unsafe.Sizeof(*a); i += 8 {
+		difference |= *(*uint64)(unsafe.Add(unsafe.Pointer(a), i)) ^ *(*uint64)(unsafe.Add(unsafe.Pointer(b), i))
+	}
+	return difference == 0
 }
 
 // Define makes equal the equality of the struct type T, and of types defined as
@@ -111,7 +120,7 @@ func sameBytes(a, b unsafe.Pointer, size uintptr) bool {
 
 func sameFloat[F float32 | float64](a, b unsafe.Pointer, _ pairs) bool {
 	x, y := as[F](a), as[F](b)
-	return x == y || x != x && y != y
+	return x == y || math.IsNaN(float64(x)) && math.IsNaN(float64(y))
 }
 
 func elementsComparer(t reflect.Type) func(a, b unsafe.Pointer, n int, visited pairs) bool {

@@ -29,5 +29,5 @@ func ForKey[K comparable](err error, key K) error {
 
 // Duplicate returns the error for a key that comes again in this row of a snapshot, counted from 1.
 func Duplicate[K comparable](key K, row int) error {
-	return ForKey(fmt.Errorf("%w: row %d of the snapshot repeats an earlier one's", ErrDuplicateKey, row), key)
+	return ForKey(fmt.Errorf("%w: it comes again in row %d of the snapshot", ErrDuplicateKey, row), key)
 }
