@@ -104,6 +104,18 @@ func TestReplacedThenDeletedIsNotDelivered(t *testing.T) {
 	})
 }
 
+func TestTiesPopInTheOrderSet(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q, items := NewDelayQueue[int, int](ms), make([]intItem, 10*sliceLen)
+		for key := range items {
+			require.NoError(t, q.Set(key, key, time.Second))
+		}
+		n, err := q.PopMany(t.Context(), items)
+		require.NoError(t, err)
+		require.True(t, n == len(items) && slices.IsSortedFunc(items, popOrder))
+	})
+}
+
 func TestSetWakesAWaitingConsumer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		q, r := NewDelayQueue[int, int](time.Second), newRecorder()

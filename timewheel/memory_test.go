@@ -2,6 +2,7 @@ package timewheel
 
 import (
 	"runtime"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -116,6 +117,11 @@ func TestRemovedValuesAreUnreachable(t *testing.T) {
 		sleep(ms)
 		s.AfterFunc(day, callback("stopped")).Stop()
 		s.Every(day, callback("stopped period")).Stop()
+		makeBusy(s)
+		for i := range 8 { // more than later calls overwrite
+			s.AfterFunc(ms, callback("staged and fired "+strconv.Itoa(i)))
+		}
+		sleep(10 * ms)
 		makeBusy(s)
 		s.AfterFunc(day, callback("stopped while staged")).Stop()
 		closed, _ := New(Config{})

@@ -187,17 +187,19 @@ func TestScheduleEndsAtTheZeroTime(t *testing.T) {
 	})
 }
 
-// A bubble's wall clock cannot be set back, so the test moves the target, to the same effect.
-func TestScheduleChecksTheWallClockOnWaking(t *testing.T) {
-	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
-		r := newRecorder()
-		timer := s.Schedule(everyMinute{}, r.call)
-		timer.value.shard.mu.Lock()
-		timer.repeater().target = time.Now().Add(90 * time.Second)
-		timer.value.shard.mu.Unlock()
-		sleep(2 * time.Minute)
-		require.Equal(t, seconds(90, 120), r.times())
-	})
+// A bubble's wall clock cannot be stepped, so the test moves the target, to the same effect.
+func TestScheduleFollowsTheWallClock(t *testing.T) {
+	for step, want := range map[time.Duration]time.Duration{-time.Hour: day + time.Hour, day: maxWallSleep} {
+		withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
+			r := newRecorder()
+			timer := s.Schedule(scheduleFunc(func(t time.Time) time.Time { return t.Add(day) }), r.call)
+			timer.value.shard.mu.Lock()
+			timer.repeater().target = timer.repeater().target.Add(-step)
+			timer.value.shard.mu.Unlock()
+			sleep(2 * day)
+			require.Equal(t, want, r.times()[0])
+		})
+	}
 }
 
 func TestScheduleStuckInThePastRunsOnceATick(t *testing.T) {

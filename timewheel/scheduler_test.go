@@ -200,6 +200,7 @@ func TestClose(t *testing.T) {
 			s.Close()
 		})
 		sleep(10 * ms)
+		require.EqualValues(t, int64(never), s.alarm.at, "an alarm would keep the scheduler alive")
 		require.False(t, fired.Reset(0))
 		require.True(t, fired.Reset(ms))
 		timers = append(timers, fired, s.AfterFunc(0, r.call), s.Every(ms, r.call), s.Schedule(everyMinute{}, r.call))
