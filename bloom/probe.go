@@ -52,4 +52,4 @@ func inlined(body func() bool) bool { return body() }
 
 // Generic code is compiled in the user's package, where the compiler knows the body
 // of an indirectly imported function only if this package has inlined it too.
-var _, _ = (*Filter[string]).probe, (*Concurrent[string]).Add
+var _ = [...]any{(*Filter[string]).AddMany, (*Concurrent[string]).Add, (*Rotating[string]).AddMany}

@@ -98,13 +98,11 @@ func (r *Rotating[K]) Add(key K) bool {
 
 // Contains reports whether key is probably in some generation. It does not renew the key.
 func (r *Rotating[K]) Contains(key K) bool {
-	hash := r.hasher.Sum(key)
-	for i := range r.generations {
-		if r.generations[i].Contains(hash) {
-			return true
-		}
+	hash, hits := r.hasher.Sum(key), 0
+	for i := range r.generations { // without a branch, so that the cache misses overlap
+		hits |= layout.Count(r.generations[i].Contains(hash))
 	}
-	return false
+	return hits != 0
 }
 
 // AddMany is [Filter.AddMany].

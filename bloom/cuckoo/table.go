@@ -106,11 +106,17 @@ func (t *table) match(position, fingerprint uint64) uint64 {
 	return (differences - t.lows) &^ differences & t.highs
 }
 
-// find returns the position of a slot of the bucket that holds fingerprint, or is empty if that is 0.
-func (t *table) find(bucket, fingerprint uint64) (position uint64, ok bool) {
-	for position = t.start(bucket); position < t.start(bucket+1); position += t.window {
-		if m := t.match(position, fingerprint); m != 0 {
-			return position + uint64(bits.TrailingZeros64(m)) + 1 - t.width, true
+// find returns the position of a slot in either bucket that holds fingerprint, or
+// is empty if that is 0. It prefers the bucket with more, which evens out the load.
+func (t *table) find(a, b, fingerprint uint64) (position uint64, ok bool) {
+	for offset := uint64(0); offset < bucketSlots*t.width; offset += t.window {
+		first, second := t.start(a)+offset, t.start(b)+offset
+		matches, others := t.match(first, fingerprint), t.match(second, fingerprint)
+		// A mask, as a branch would be mispredicted and the compiler will not select an address.
+		swap := -uint64(layout.Count(bits.OnesCount64(others) > bits.OnesCount64(matches)))
+		first, matches = first^(first^second)&swap, matches^(matches^others)&swap
+		if matches != 0 {
+			return first + uint64(bits.TrailingZeros64(matches)) + 1 - t.width, true
 		}
 	}
 	return 0, false
@@ -127,10 +133,7 @@ func (t *table) contains(p place) bool {
 
 // replace toggles p's fingerprint in a slot of its buckets that holds old, if there is one.
 func (t *table) replace(p place, old uint64) bool {
-	position, ok := t.find(p.bucket, old)
-	if !ok {
-		position, ok = t.find(t.other(p), old)
-	}
+	position, ok := t.find(p.bucket, t.other(p), old)
 	if ok {
 		t.toggle(position, p.fingerprint)
 	}
@@ -139,20 +142,29 @@ func (t *table) replace(p place, old uint64) bool {
 
 func (t *table) remove(p place) bool { return t.replace(p, p.fingerprint) }
 
-func (t *table) insert(p place) bool { return t.replace(p, 0) || t.displace(p) }
+func (t *table) insert(p place) bool {
+	if t.replace(p, 0) {
+		return true
+	}
+	// Nearly every search is short, and clearing room for a long one would be most of its cost.
+	var twoLevels [2 + 8]uint64
+	if t.displace(p, twoLevels[:]) {
+		return true
+	}
+	var fiveLevels [2 + 8 + 32 + 128 + 512]uint64
+	return t.displace(p, fiveLevels[:])
+}
 
 // displace makes room for p, whose buckets are full. It searches breadth first for
 // a chain of moves that ends in an empty slot, and moves nothing until it has one,
 // so a failure loses no key. A shortest chain passes through no bucket twice.
-func (t *table) displace(p place) bool {
-	// Slot s of tree[i] leads to tree[2+4i+s].
-	const roots, levels = 2, 5
-	var tree [roots * (1<<(2*levels) - 1) / 3]uint64
+func (t *table) displace(p place, tree []uint64) bool {
+	const roots = 2 // after which slot s of the bucket tree[i] leads to tree[2+4i+s]
 	tree[0], tree[1] = p.bucket, t.other(p)
 	for node := uint64(roots); node < roots+bucketSlots*uint64(len(tree)); node++ {
 		parent, slot := (node-roots)/bucketSlots, (node-roots)%bucketSlots
 		bucket := t.other(place{tree[parent], t.get(t.start(tree[parent]) + slot*t.width)})
-		vacant, ok := t.find(bucket, 0)
+		vacant, ok := t.find(bucket, bucket, 0)
 		if !ok {
 			if node < uint64(len(tree)) {
 				tree[node] = bucket

@@ -92,8 +92,9 @@ func (c Config) Divide(n int) (Config, error) {
 	}
 	c.Rate /= float64(n)
 	// The first check keeps what Plan is given within the range of its arithmetic.
-	if err := CheckSize(c.Capacity, c.Rate, 0); err != nil {
-		return Config{}, err
+	const surelyFits = 1 << 20 // keys; small filters are made often, and planning is much of their cost
+	if err := CheckSize(c.Capacity, c.Rate, 0); err != nil || c.Capacity < surelyFits/n {
+		return c, err
 	}
 	return c, CheckSize(c.Capacity, c.Rate, float64(n)*8*float64(c.Plan(0).Words))
 }

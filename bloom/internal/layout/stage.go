@@ -11,8 +11,8 @@ import (
 
 // A Stage is one bit array.
 //
-// If it is shared, Contains, mark, rate and clone may run beside adds, and adds
-// may run together if their hashes differ in Group.
+// If it is shared, lookups, rate and clone may run beside adds, and adds may run
+// together if their hashes pick different groups.
 type Stage struct {
 	Blocks simd.BloomBlocks // the words, unless Classic
 	Room   int64            // bits that may still be set; the add that fills the stage can overdraw it
@@ -43,14 +43,6 @@ func (s *Stage) Bits() []uint64 { return s.words }
 // Groups returns the number of groups. The classic layout has none, but is
 // divided as the blocked one would be, to give keys a lock.
 func (p Plan) Groups() uint64 { return max(p.Words/uint64(p.Probes), 1) }
-
-// Contains reports whether all the bits of hash are set.
-func (s *Stage) Contains(hash uint64) bool {
-	if s.Classic {
-		return s.classicContains(hash)
-	}
-	return s.Blocks.Contains(hash)
-}
 
 // Set sets the bits of hash and returns how many were clear. The caller takes them from Room.
 func (s *Stage) Set(hash uint64) int {

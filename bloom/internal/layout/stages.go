@@ -1,10 +1,12 @@
 package layout
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
 
+	"example.com/ashlar.git/internal/mem"
 	"example.com/ashlar.git/internal/simd"
 )
 
@@ -67,28 +69,39 @@ func (s *Stages) push(next Stage) {
 
 // Contains reports whether some stage has hash.
 func (s *Stages) Contains(hash uint64) bool {
-	return !s.IsZero() && s.Newest.Contains(hash) || s.olderContain(hash)
+	if s.Config.Classic || s.IsZero() {
+		return s.Config.Classic && (s.Newest.classicContains(hash) || s.olderHits(hash) != 0)
+	}
+	hits := Count(s.Newest.Blocks.Contains(hash))
+	if len(s.older) > 0 {
+		hits |= s.olderHits(hash)
+	}
+	return hits != 0
 }
 
-func (s *Stages) olderContain(hash uint64) bool {
-	for i := len(s.older) - 1; i >= 0; i-- { // the largest is the likeliest
-		if s.older[i].Contains(hash) {
-			return true
+// olderHits is nonzero if an older stage has hash. It asks every blocked one: a
+// branch on each answer would make their cache misses wait for one another.
+func (s *Stages) olderHits(hash uint64) (hits int) {
+	for i := range s.older {
+		if stage := &s.older[i]; !stage.Classic {
+			hits |= Count(stage.Blocks.Contains(hash))
+		} else if stage.classicContains(hash) {
+			return 1
 		}
 	}
-	return false
+	return hits
 }
 
 // Add adds hash, growing if need be, and reports whether it was new.
 func (s *Stages) Add(hash uint64) bool {
-	if s.olderContain(hash) {
+	if s.olderHits(hash) != 0 {
 		return false
 	}
 	if s.Newest.Room <= 0 {
 		if s.IsZero() {
 			panic("bloom: Add to a zero filter; make it with a constructor or load it first")
 		}
-		if s.Newest.Contains(hash) {
+		if s.Contains(hash) {
 			return false
 		}
 		s.push(emptyStage(s.Config.Plan(s.depth()), s.Newest.shared))
@@ -221,7 +234,7 @@ func (s *Stages) Equal(other *Stages) bool {
 		return false
 	}
 	for i, stage := range s.all {
-		if !slices.Equal(stage.words, other.stage(i).words) {
+		if !bytes.Equal(mem.Bytes(stage.words), mem.Bytes(other.stage(i).words)) {
 			return false
 		}
 	}
