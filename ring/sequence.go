@@ -60,8 +60,9 @@ func (s *sequence[T]) CopyTo(dst []T, from int) int {
 // it never yields more than there were.
 func (s *sequence[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for pos, end := s.head, s.tail; pos != end; pos++ {
-			if s.holds(pos) && !yield(*s.slots.at(pos)) {
+		head, tail := s.head, s.tail
+		for pos := head; pos != tail; pos++ {
+			if s.stillHolds(pos, head, tail) && !yield(*s.slots.at(pos)) {
 				return
 			}
 		}
@@ -71,15 +72,20 @@ func (s *sequence[T]) All() iter.Seq[T] {
 // Backward is All from back to front.
 func (s *sequence[T]) Backward() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for pos, end := s.tail-1, s.head-1; pos != end; pos-- {
-			if s.holds(pos) && !yield(*s.slots.at(pos)) {
+		head, tail := s.head, s.tail
+		for pos := tail - 1; pos != head-1; pos-- {
+			if s.stillHolds(pos, head, tail) && !yield(*s.slots.at(pos)) {
 				return
 			}
 		}
 	}
 }
 
-func (s *sequence[T]) holds(pos uint) bool { return pos-s.head < s.tail-s.head }
+// stillHolds reports whether there is an item at pos, which lies between an earlier
+// head and tail. The first test compiles to nothing in a loop that stores nothing.
+func (s *sequence[T]) stillHolds(pos, head, tail uint) bool {
+	return s.head == head && s.tail == tail || pos-s.head < s.tail-s.head
+}
 
 func (s *sequence[T]) item(i int) *T {
 	if uint(i) >= s.tail-s.head {
