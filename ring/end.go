@@ -79,7 +79,7 @@ func (e *end) claim(want int) (pos uint64, n int, err error) {
 		if free < int64(want) {
 			theirs := e.other.word.Load()
 			if pos >= e.gatherFrom.Load() {
-				theirs = e.gather(pos, theirs)
+				theirs = e.gather(pos, theirs, want)
 			}
 			switch free = int64(e.free(pos, theirs)); {
 			case free > int64(want):
@@ -107,13 +107,17 @@ func (e *end) free(pos, theirs uint64) uint64 { return theirs&posMask + e.lead -
 // gather pauses if this end is close on the heels of the other, and returns the
 // other's latest word. Ends that work a few slots apart take cache lines from each
 // other for every item, and both run at a third of their speed.
-func (e *end) gather(pos, theirs uint64) uint64 {
+func (e *end) gather(pos, theirs uint64, want int) uint64 {
 	capacity := min(e.lead+e.other.lead, gatherPause/slotPause)
 	run := min(capacity/4+1, gatherRun)
 	if e.free(pos, theirs) >= run {
 		return theirs
 	}
-	pause(int(capacity) * slotPause)
+	turns := int(capacity) * slotPause
+	if want >= gatherRun {
+		turns /= 4 // batches could fill or drain the whole queue in the full pause
+	}
+	pause(turns)
 	if theirs = e.other.word.Load(); e.free(pos, theirs) < run {
 		e.gatherFrom.Store(pos + gatherRest)
 	}
