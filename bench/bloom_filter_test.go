@@ -105,7 +105,11 @@ func bloomPrepare[K any](t bloomKeyType[K], s *bloomSubject[K], members []K, n i
 		return s
 	}
 	s.addMany(members)
-	for n -= len(members); n > 0; n -= 50_000 {
+	if n -= len(members); s.scatter != nil {
+		s.scatter(n)
+		return s
+	}
+	for ; n > 0; n -= 50_000 {
 		s.addMany(t.filler(uint64(n)+10, min(n, 50_000)))
 	}
 	return s

@@ -19,6 +19,7 @@ type bloomSubject[K any] struct {
 	add, addMany           func(keys []K)
 	contains, containsMany func(keys []K, found []bool)
 	clear                  func()
+	scatter                func(keys int) // if set, stands in for adding so many other keys
 }
 
 func bloomOurText(n int, rate float64) *bloomSubject[string] {
@@ -63,9 +64,29 @@ func bloomMust[T any](value T, err error) T {
 // bloomBytes views text as bytes, so that a peer that takes only bytes pays for no copy.
 func bloomBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+// bloomScatter sets random bits at the density that keys would, as adding twenty
+// million to a classic filter takes longer than all of its timing.
+func bloomScatter(f *popular.BloomFilter) func(keys int) {
+	return func(keys int) {
+		density := uint(-256 * math.Expm1(-float64(keys)*float64(f.K())/float64(f.Cap())))
+		rng, words := newRand(3), f.BitSet().Words()
+		for i := range words {
+			var word uint64
+			for digit := range 8 { // each binary digit of the density halves the ones, or the zeros
+				if density>>digit&1 == 1 {
+					word |= rng.Uint64()
+				} else {
+					word &= rng.Uint64()
+				}
+			}
+			words[i] |= word
+		}
+	}
+}
+
 func bloomPopularText(n int, rate float64) *bloomSubject[string] {
 	f := popular.NewWithEstimates(uint(n), rate)
-	s := &bloomSubject[string]{clear: func() { f.ClearAll() }}
+	s := &bloomSubject[string]{clear: func() { f.ClearAll() }, scatter: bloomScatter(f)}
 	s.add = func(keys []string) {
 		for _, key := range keys {
 			f.Add(bloomBytes(key))
@@ -84,7 +105,7 @@ func bloomWordBytes(key *uint64) []byte { return (*[8]byte)(unsafe.Pointer(key))
 
 func bloomPopularIntegers(n int, rate float64) *bloomSubject[uint64] {
 	f := popular.NewWithEstimates(uint(n), rate)
-	s := &bloomSubject[uint64]{clear: func() { f.ClearAll() }}
+	s := &bloomSubject[uint64]{clear: func() { f.ClearAll() }, scatter: bloomScatter(f)}
 	s.add = func(keys []uint64) {
 		for i := range keys {
 			f.Add(bloomWordBytes(&keys[i]))

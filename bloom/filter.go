@@ -7,6 +7,9 @@ import (
 	"example.com/ashlar.git/hashing"
 )
 
+// minBatch is the fewest keys that repay the set-up of a batch lookup.
+const minBatch = 16
+
 // A Filter is a Bloom filter of keys of type K. Past its capacity it adds a
 // larger stage with a tighter rate, so that the total stays under the promise.
 //
@@ -72,6 +75,12 @@ func (f *Filter[K]) AddMany(keys []K, added []bool) (count int) {
 // It panics if found is shorter than keys.
 func (f *Filter[K]) ContainsMany(keys []K, found []bool) {
 	layout.CheckResults("bloom", len(keys), found)
+	if len(keys) < minBatch {
+		for i, key := range keys {
+			found[i] = f.Contains(key)
+		}
+		return
+	}
 	clear(found[:len(keys)])
 	var batch layout.Batch
 	for start := 0; start < len(keys); start += layout.BatchSize {
