@@ -176,9 +176,11 @@ func BenchmarkBloomWholeFilter(b *testing.B) {
 		name         string
 		ours, theirs func()
 	}{
-		{"NewForTenKeys", func() { tiny = bloomMust(bloom.New[uint64](bloom.Config{Capacity: 10})) }, func() { tiny = popular.NewWithEstimates(10, 0.01) }},
+		{"NewForTenKeys", func() { tiny = bloomMust(bloom.New[uint64](bloom.Config{Capacity: 10})) },
+			func() { tiny = popular.NewWithEstimates(10, 0.01) }},
 		{"WriteTo", save(f), save(theirs)},
-		{"ReadFrom", func() { bloomMust(other.ReadFrom(bytes.NewReader(data))) }, func() { bloomMust(theirOther.ReadFrom(bytes.NewReader(theirData))) }},
+		{"ReadFrom", func() { bloomMust(other.ReadFrom(bytes.NewReader(data))) },
+			func() { bloomMust(theirOther.ReadFrom(bytes.NewReader(theirData))) }},
 		{"Union", func() { require.NoError(b, other.Union(f)) }, func() { require.NoError(b, theirOther.Merge(theirs)) }},
 		{"Clone", func() { other = f.Clone() }, func() { theirOther = theirs.Copy() }},
 		{"Equal", func() { require.True(b, f.Equal(other)) }, func() { require.True(b, theirs.Equal(theirOther)) }},

@@ -202,7 +202,9 @@ type bloomKeyType[K any] struct {
 	ours, popular, parquet func(n int, rate float64) *bloomSubject[K]
 }
 
-var bloomIntegers = bloomKeyType[uint64]{"uint64", randomUint64s, randomUint64s, bloomOurIntegers, bloomPopularIntegers, bloomParquetIntegers}
+var bloomIntegers = bloomKeyType[uint64]{
+	"uint64", randomUint64s, randomUint64s, bloomOurIntegers, bloomPopularIntegers, bloomParquetIntegers,
+}
 
 func bloomText(length int) bloomKeyType[string] {
 	keys := func(seed uint64, n int) []string { return randomStrings(seed, n, length) }

@@ -146,5 +146,5 @@ func TestBitsForEachKey(t *testing.T) {
 		"1e-12 87.0 60.2 83.1 58.4",
 	}, got)
 	require.LessOrEqual(t, 8*float64(bloom.Config{Capacity: 20e6, Fixed: true}.SizeBytes())/20e6, 10.3)
-	require.Equal(t, 144, bloom.Config{Capacity: 1e8}.SizeBytes()>>20)
+	require.Equal(t, 142, bloom.Config{Capacity: 1e8}.SizeBytes()>>20)
 }

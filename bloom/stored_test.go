@@ -90,7 +90,9 @@ func TestLoadingChecksTheHasher(t *testing.T) {
 	cfg := bloom.Config{Capacity: 10}
 	with := func(h hashing.Hasher[string]) *bloom.Filter[string] { return must(bloom.NewWith(h, cfg)) }
 	length := func(s string) uint64 { return uint64(len(s)) }
-	hashers := []hashing.Hasher[string]{{}, hashing.Hasher[string]{}.WithSeed(9), hashing.Func("xxh64", length), hashing.Func("length", length)}
+	hashers := []hashing.Hasher[string]{
+		{}, hashing.Hasher[string]{}.WithSeed(9), hashing.Func("xxh64", length), hashing.Func("length", length),
+	}
 	for i, h := range hashers {
 		f := with(h)
 		f.Add("key")

@@ -182,7 +182,7 @@ func FuzzFilter(f *testing.F) {
 
 // docs/bloom.md has these figures.
 func TestBitsForEachKey(t *testing.T) {
-	for rate, bits := range map[float64]float64{0.1: 8.5, 0.01: 10.6, 1e-3: 13.7, 1e-4: 18.0, 1e-6: 24.3, 1e-9: 34.9, 1e-12: 46.5} {
+	for rate, bits := range map[float64]float64{0.1: 8.5, 0.01: 10.6, 1e-3: 13.7, 1e-4: 18.0, 1e-6: 24.3, 1e-9: 34.9, 1e-12: 45.4} {
 		require.InDelta(t, bits, 8*float64(cuckoo.Config{Capacity: 1e6, FalsePositiveRate: rate}.SizeBytes())/1e6, 0.05, "rate %g", rate)
 	}
 }

@@ -88,7 +88,7 @@ func (c Config) DecodePlan(d *envelope.Decoder, stage int) (Plan, error) {
 func (s *Stages) Encode(e *envelope.Encoder) {
 	e.Uint8(uint8(s.depth()))
 	for _, stage := range s.all {
-		stage.Plan.Encode(e)
+		stage.Encode(e)
 		e.Words(stage.words)
 	}
 }
