@@ -29,7 +29,7 @@ const (
 
 	fewNodes  = 16   // as many as the heap handles sooner than the levels
 	sliceLen  = 64   // nodes loaded together, and cascaded by one step
-	spareRoom = 4096 // unused capacity that is never worth giving back
+	spareRoom = 4096 // unused capacity that a collection may keep
 )
 
 // A place says where a node is filed.
@@ -70,6 +70,7 @@ type core[T any] struct {
 	horizon int64 // its start, or never
 	len     int
 	room    int // total capacity of the slots
+	spare   int // unused room that is never given back
 }
 
 // schedule gives n, filed or not, a new deadline.
@@ -270,7 +271,7 @@ func (c *core[T]) resize(slot *[]*node[T], capacity int) {
 // of the wheel, until most of the room is unused.
 func (c *core[T]) removed() {
 	c.len--
-	if (c.room+cap(c.near.entries)-spareRoom)/8 > c.len {
+	if (c.room+cap(c.near.entries)-c.spare)/8 > c.len {
 		c.shrink()
 	}
 }

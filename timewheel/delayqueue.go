@@ -56,6 +56,7 @@ func NewDelayQueue[K comparable, V any](tick time.Duration) *DelayQueue[K, V] {
 	mustBePositive(tick)
 	q := &DelayQueue[K, V]{hasher: hashing.NewRandom[K](), tick: tick, clock: wallClock{start: time.Now()}}
 	q.alarm = newAlarm(q.wake)
+	q.core.spare = spareRoom
 	q.core.near.tieBreak = func(a, b *cell[entry[K, V]]) bool { return a.serial < b.serial }
 	return q
 }

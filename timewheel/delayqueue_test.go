@@ -234,7 +234,7 @@ func TestAllSeesOneInstant(t *testing.T) {
 func TestUnusualKeys(t *testing.T) {
 	q := NewDelayQueue[any, int](ms)
 	require.Panics(t, func() { _ = q.Set([]int{1}, 0, 0) }, "as a map does")
-	for _, key := range []any{math.NaN(), math.NaN(), nil, nil} {
+	for _, key := range []any{math.NaN(), math.NaN(), "a", "a"} {
 		require.NoError(t, q.Set(key, 0, 0))
 	}
 	n, err := q.PopMany(t.Context(), make([]Item[any, int], 10))

@@ -56,11 +56,11 @@ func TestMemoryComesBackAfterABurst(t *testing.T) {
 		})
 
 		requireGivenBack(t, func() {
-			for i := range 2 * burst {
+			for i := range 4 * burst {
 				s.AfterFunc(delay(i), func() {})
 			}
 		}, func() { sleep(time.Hour) })
-		require.Equal(t, []int{burst / 200, burst / 200, burst / 100}, []int{w.Len(), q.Len(), s.Len()})
+		require.Equal(t, []int{burst / 200, burst / 200, burst / 50}, []int{w.Len(), q.Len(), s.Len()})
 	})
 }
 

@@ -38,7 +38,10 @@ type Scheduler struct {
 	alarm alarm
 }
 
-const maxShards = 64
+const (
+	maxShards      = 64
+	shardSpareRoom = spareRoom / 16 // less than a lone core keeps, as there are many
+)
 
 // New returns a scheduler, or an error if a field of cfg is negative.
 func New(cfg Config) (*Scheduler, error) {
@@ -57,8 +60,9 @@ func New(cfg Config) (*Scheduler, error) {
 		pool:   &pool{maxWorkers: cfg.MaxWorkers, onPanic: cfg.OnPanic},
 	}
 	for i := range s.shards {
-		s.shards[i].scheduler = s
-		s.shards[i].wakeAt.Store(never)
+		sh := &s.shards[i]
+		sh.scheduler, sh.core.spare = s, shardSpareRoom
+		sh.wakeAt.Store(never)
 	}
 	s.alarm = newAlarm(s.drive)
 	return s, nil

@@ -200,7 +200,6 @@ func TestClose(t *testing.T) {
 			s.Close()
 		})
 		sleep(10 * ms)
-		require.EqualValues(t, int64(never), s.alarm.at, "an alarm would keep the scheduler alive")
 		require.False(t, fired.Reset(0))
 		require.True(t, fired.Reset(ms))
 		timers = append(timers, fired, s.AfterFunc(0, r.call), s.Every(ms, r.call), s.Schedule(everyMinute{}, r.call))
@@ -211,6 +210,14 @@ func TestClose(t *testing.T) {
 			require.True(t, timer.Stop())
 			require.False(t, timer.Stop())
 		}
+	})
+}
+
+func TestCloseStopsTheAlarm(t *testing.T) {
+	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
+		s.AfterFunc(time.Hour, func() {})
+		s.Close()
+		require.False(t, s.alarm.timer.Stop(), "it would keep the scheduler alive")
 	})
 }
 

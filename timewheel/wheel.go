@@ -41,7 +41,7 @@ type Wheel[T any] struct {
 func NewWheel[T any](start time.Time, tick time.Duration) *Wheel[T] {
 	mustBePositive(tick)
 	w := &Wheel[T]{scale: newScale(start, tick)}
-	w.slab.serial = firstSerial()
+	w.slab.serial, w.core.spare = firstSerial(), spareRoom
 	return w
 }
 
@@ -106,7 +106,7 @@ func (w *Wheel[T]) All() iter.Seq[T] {
 // Clone returns an independent copy, in which the IDs of the pending timers name their copies.
 func (w *Wheel[T]) Clone() *Wheel[T] {
 	clone := &Wheel[T]{slab: w.slab.clone(), scale: w.scale, moved: maps.Clone(w.moved)}
-	clone.slab.serial, clone.core.cursor = firstSerial(), w.core.cursor
+	clone.slab.serial, clone.core.spare, clone.core.cursor = firstSerial(), spareRoom, w.core.cursor
 	for n := range clone.slab.all {
 		n.place = unfiled
 		clone.core.schedule(n, n.due)
