@@ -34,7 +34,11 @@ func hashringMeasure(build func(names []string) hashringLibrary) hashringSpread 
 	}
 	most := func(counts map[string]int) float64 { return float64(slices.Max(slices.Collect(maps.Values(counts)))) }
 	held := float64(loads[names[0]])
-	return hashringSpread{peak: most(loads) * float64(len(names)) / float64(len(keys)), moved: float64(moved) / held, heir: 100 * most(heirs) / held}
+	return hashringSpread{
+		peak:  most(loads) * float64(len(names)) / float64(len(keys)),
+		moved: float64(moved) / held,
+		heir:  100 * most(heirs) / held,
+	}
 }
 
 func BenchmarkHashringSpread(b *testing.B) {

@@ -147,7 +147,8 @@ func BenchmarkHashringShares(b *testing.B) {
 
 func BenchmarkHashringPlan(b *testing.B) {
 	var moves []hashring.Move
-	hashringSurvey(b, func(r, next *hashring.Ring[string]) { hashringMust(r.PlanTo(next)) }, func(r, next *hashring.Ring[string], hash uint64) {
+	plan := func(r, next *hashring.Ring[string]) { hashringMust(r.PlanTo(next)) }
+	hashringSurvey(b, plan, func(r, next *hashring.Ring[string], hash uint64) {
 		if hash == 0 {
 			moves = nil
 		}

@@ -110,7 +110,8 @@ func ExampleNginx() {
 }
 
 func ExampleSelector() {
-	ring, err := hashring.New(hashring.Config{Placement: hashring.Libmemcached()}, hashring.Servers("127.0.0.1:18298", "127.0.0.1:18570")...)
+	servers := hashring.Servers("127.0.0.1:18298", "127.0.0.1:18570")
+	ring, err := hashring.New(hashring.Config{Placement: hashring.Libmemcached()}, servers...)
 	if err != nil {
 		log.Fatal(err)
 	}

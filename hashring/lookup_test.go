@@ -89,7 +89,8 @@ func TestKeysOfADownNodeGoToTheirSecondReplicas(t *testing.T) {
 
 func TestReplicasSpreadOverZonesFirst(t *testing.T) {
 	eachPlacement(t, every, func(t *testing.T, p hashring.Placement) {
-		nodes := append(hashring.Names(numbered("unzoned-", 30)...), node{Name: "a", Value: "a", Zone: "a"}, node{Name: "b", Value: "b", Zone: "b"})
+		nodes := append(hashring.Names(numbered("unzoned-", 30)...),
+			node{Name: "a", Value: "a", Zone: "a"}, node{Name: "b", Value: "b", Zone: "b"})
 		r := newRing(t, p, nodes...)
 		for _, key := range keys[:200] {
 			require.Subset(t, r.AppendReplicas(nil, key, 3), []string{"a", "b"})
