@@ -56,7 +56,7 @@ func TestBoundedMatchesTheRuleThroughChanges(t *testing.T) {
 					require.Equal(t, loads[leases[i].Name], b.Load(leases[i].Name))
 					leases = slices.Delete(leases, i, i+1)
 				default:
-					key := keys[tr.rng.IntN(1+tr.rng.IntN(5))]
+					key := keys[tr.rng.IntN([]int{1, 3, len(keys)}[roll%3])] // hot keys among cold ones
 					want := firstWithRoom(tr.ring, key, loads, factor)
 					lease, ok := b.Acquire(key)
 					require.Equal(t, want != "", ok)

@@ -58,3 +58,18 @@ func TestSearchFindsTheFirstPointAtOrAfter(t *testing.T) {
 		}
 	}
 }
+
+func TestScreenHearsABidRightAtItsLimit(t *testing.T) {
+	a := newAuction(1<<12, newRoster([]Node[int]{{Name: "a", Weight: 3}, {Name: "b", Weight: 7}}), nil)
+	for arc := range uint32(1 << 12) {
+		lowest := min(a.bidFor(arc, 0), a.bidFor(arc, 1))
+		best := shortlist{bids: make([]bid, 0, 1), wanted: 1}
+		a.screen(arc, score(lowest)+1, &best)
+		require.Equal(t, []bid{lowest}, best.bids)
+	}
+}
+
+func TestTheMostPointsAreAllowed(t *testing.T) {
+	require.NoError(t, VirtualNodes(16).checkWeight(MaxPoints/16))
+	require.ErrorIs(t, VirtualNodes(1).checkWeight(MaxPoints+1), ErrTooLarge)
+}

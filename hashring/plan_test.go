@@ -10,6 +10,9 @@ import (
 	"example.com/ashlar.git/hashring"
 )
 
+// onNginxPoint has the CRC-32 that is the first point of node-1, so it is at the very end of a range.
+const onNginxPoint = "node-1\x00\x00\x00\x00\x00"
+
 // checkPlan compares a plan with lookups, on keys and at both sides of every boundary.
 func checkPlan(t *testing.T, from, to *ring, lastHash uint64) {
 	plan := planOf(t, from, to)
@@ -31,7 +34,7 @@ func checkPlan(t *testing.T, from, to *ring, lastHash uint64) {
 		moved += (float64(move.Last-move.First) + 1) / (float64(lastHash) + 1)
 	}
 	require.InDelta(t, moved, plan.Share(), 1e-12)
-	for _, key := range append(keys[:300:300], "") {
+	for _, key := range append(keys[:300:300], "", onNginxPoint) {
 		move, moves := plan.Get(key)
 		require.Equal(t, get(from, key) != get(to, key), moves)
 		require.True(t, !moves || move.From == get(from, key) && move.To == get(to, key))
@@ -45,18 +48,28 @@ func TestPlanMatchesLookups(t *testing.T) {
 			lastHash = math.MaxUint64
 		}
 		for _, zones := range []int{1, 2} {
-			from := newRing(t, p, append(fleet(4, zones), hashring.Names(colliding...)...)[:8-4*(zones-1)]...)
+			from := newRing(t, p, fleet(6, zones)...)
 			to := from.Clone()
 			to.Remove("node-1")
 			require.NoError(t, to.Add(weighted("new", 2), weighted("node-2", 3)))
 			checkPlan(t, from, to, lastHash)
-			for _, name := range []string{"node-2", colliding[0], colliding[2], "node-0"} {
+			for _, name := range []string{"node-2", "node-3", "node-0"} {
 				to.SetDown(name, true)
 			}
 			checkPlan(t, from, to, lastHash)
 			checkPlan(t, to, newRing(t, p), lastHash)
 		}
 	})
+}
+
+func TestPlanWhenANodeOnASharedPointIsDown(t *testing.T) {
+	for _, p := range []hashring.Placement{hashring.Nginx(), hashring.Libmemcached()} {
+		for _, name := range colliding {
+			r := newRing(t, p, hashring.Names(slices.Concat(colliding, numbered("other-", 4))...)...)
+			r.SetDown(name, true)
+			checkPlan(t, r, newRing(t, p), math.MaxUint32)
+		}
+	}
 }
 
 func TestPlanAcrossPlacements(t *testing.T) {
