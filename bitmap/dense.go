@@ -60,14 +60,18 @@ func (d *Dense) view() []uint64 {
 }
 
 // Add adds x and reports whether it was absent.
-func (d *Dense) Add(x uint32) bool {
-	i, bit := int(x/64), uint64(1)<<(x%64)
+func (d *Dense) Add(x uint32) bool { return d.add(x, (*Dense).extend) }
+
+// add takes extend as a parameter because the compiler then inlines Add, where a
+// direct call would put it over its budget.
+func (d *Dense) add(x uint32, extend func(*Dense, int)) bool {
+	i := int(x / 64)
 	if i >= len(d.words) {
-		d.extend(i + 1)
+		extend(d, i+1)
 	}
 	old := d.words[i]
-	d.words[i] = old | bit
-	return old&bit == 0
+	d.words[i] |= 1 << (x % 64)
+	return old&(1<<(x%64)) == 0
 }
 
 // Remove removes x and reports whether it was present.
@@ -135,8 +139,8 @@ func (d *Dense) Clone() *Dense { return FromWords(d.view()) }
 // so a loop of queries can work in one scratch set without allocating.
 func (d *Dense) CopyFrom(other *Dense) {
 	words := other.Words()
-	d.extend(len(words))
-	d.truncate(copy(d.words, words))
+	d.resize(len(words))
+	copy(d.words, words)
 	d.trim(len(words))
 }
 
@@ -145,7 +149,7 @@ func (d *Dense) Clear() {
 	if cap(d.words) > keptWords {
 		*d = Dense{}
 	}
-	d.truncate(0)
+	d.resize(0)
 }
 
 // Grow makes room for values up to last, so that adding them allocates nothing.
@@ -174,12 +178,11 @@ func (d *Dense) extend(n int) {
 	d.words = d.words[:max(n, len(d.words))]
 }
 
-// truncate makes the set at most n words long.
-func (d *Dense) truncate(n int) {
-	if n < len(d.words) {
-		clear(d.words[n:])
-		d.words = d.words[:n]
-	}
+// resize makes the set exactly n words long.
+func (d *Dense) resize(n int) {
+	d.extend(n)
+	clear(d.words[n:])
+	d.words = d.words[:n]
 }
 
 // trim drops the last words if they are zero, and moves to a smaller array if few

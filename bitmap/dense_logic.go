@@ -55,22 +55,28 @@ func (d *Dense) IsSubset(other *Dense) bool {
 }
 
 func (d *Dense) apply(op simd.BitOp, others []*Dense) {
+	if len(others) != 1 {
+		d.applyMany(op, others)
+		return
+	}
+	work, b := len(d.words), others[0].view()
+	if len(b) != work {
+		d.resize(d.resultWords(op, others))
+	}
+	words := d.words[:min(len(d.words), len(b))]
+	simd.Combine(op, words, words, b)
+	if n := len(d.words); n != work || n == 0 || d.words[n-1] == 0 {
+		d.trim(work)
+	}
+}
+
+func (d *Dense) applyMany(op simd.BitOp, others []*Dense) {
 	work := len(d.words)
-	if n := d.resultWords(op, others); n > len(d.words) {
-		d.extend(n)
-	} else {
-		d.truncate(n)
+	d.resize(d.resultWords(op, others))
+	if cancelsItself(op, d, others) {
+		clear(d.words)
 	}
-	if len(others) == 1 {
-		b := others[0].view()
-		words := d.words[:min(len(d.words), len(b))]
-		simd.Combine(op, words, words, b)
-	} else {
-		if cancelsItself(op, d, others) {
-			clear(d.words)
-		}
-		fold(op, d.words, d.words, appendWords(make([][]uint64, 0, 16), others, d))
-	}
+	fold(op, d.words, d.words, appendWords(make([][]uint64, 0, 16), others, d))
 	d.trim(work)
 }
 
@@ -100,17 +106,21 @@ func (d *Dense) count(op simd.BitOp, others []*Dense) uint64 {
 	case len(others) == 1:
 		return countPair(op, d.view(), others[0].view())
 	}
+	return d.countMany(op, others)
+}
+
+func (d *Dense) countMany(op simd.BitOp, others []*Dense) uint64 {
 	// Go zeroes a scratch block, so small sets get a small one.
 	n := d.resultWords(op, others)
 	if n <= 32 {
-		return d.countMany(op, others, n, make([]uint64, 32))
+		return d.countBlocks(op, others, n, make([]uint64, 32))
 	}
-	return d.countMany(op, others, n, mem.Aligned(make([]uint64, blockWords+mem.CacheLine/8))[:blockWords])
+	return d.countBlocks(op, others, n, mem.Aligned(make([]uint64, blockWords+mem.CacheLine/8))[:blockWords])
 }
 
-// countMany counts the n words of a result, building a block at a time in scratch.
+// countBlocks counts the n words of a result, building a block at a time in scratch.
 // The last operand is counted against the block without being stored in it.
-func (d *Dense) countMany(op simd.BitOp, others []*Dense, n int, scratch []uint64) (count uint64) {
+func (d *Dense) countBlocks(op simd.BitOp, others []*Dense, n int, scratch []uint64) (count uint64) {
 	first, last := d.view(), others[len(others)-1].view()
 	rest := appendWords(make([][]uint64, 0, 16), others[:len(others)-1], nil)
 	for start := 0; start < n; start += len(scratch) {

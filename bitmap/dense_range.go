@@ -106,6 +106,6 @@ func (d *Dense) shiftDown(by uint32) {
 		dst[n-1] = src[n-1] >> part
 	}
 	work := len(d.words)
-	d.truncate(len(dst))
+	d.resize(len(dst))
 	d.trim(work)
 }

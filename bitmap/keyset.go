@@ -26,9 +26,9 @@ type keySet struct {
 	segments  []segment // ascending
 	scattered blocks.Set
 
-	narrow  bool   // the values have at most 32 bits, and every segment is promoted
-	debt    int    // the work to be paid off before the next look for a crowded segment
 	version uint64 // changes with the set, so that an iterator can tell
+	debt    int32  // the work to be paid off before the next look for a crowded segment
+	narrow  bool   // the values have at most 32 bits, and every segment is promoted
 }
 
 // A segment is a promoted one.
@@ -50,6 +50,16 @@ const (
 
 func isCrowded(keys, containers uint64) bool {
 	return keys >= crowdedKeys && keys >= crowdedPerContainer*containers
+}
+
+// areCrowded is isCrowded for the sorted keys of one segment.
+func areCrowded(keys []uint64) bool {
+	n := len(keys)
+	if n < crowdedKeys {
+		return false
+	}
+	spanned := (keys[n-1]-keys[0])>>16 + 2
+	return isCrowded(uint64(n), spanned) || isCrowded(uint64(n), countContainers(keys))
 }
 
 // countContainers returns how many containers the sorted keys use.
@@ -75,6 +85,15 @@ func (s *keySet) search(key uint64) (i int, found bool) {
 		}
 	}
 	return i, false
+}
+
+// sole returns the bitmap of a set that is one segment starting at base, as most
+// 32-bit sets are, or else nil. Going straight to it matters for small sets.
+func (s *keySet) sole(base uint64) *roaring.Bitmap {
+	if len(s.segments) == 1 && s.segments[0].base == base && s.scattered.Len() == 0 {
+		return s.segments[0].lows
+	}
+	return nil
 }
 
 func (s *keySet) contains(key uint64) bool {
@@ -145,7 +164,7 @@ func (s *keySet) promoteIfCrowded(key uint64) {
 	for run := range s.scattered.Runs(key&^lowMask, key|lowMask) {
 		keys, containers = keys+uint64(len(run)), containers+countContainers(run)
 	}
-	s.debt = 4*crowdedKeys + int(keys)
+	s.debt = 4*crowdedKeys + int32(min(keys, 1<<30))
 	if isCrowded(keys, containers) {
 		i, _ := s.search(key)
 		s.promote(i, key)

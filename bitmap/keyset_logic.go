@@ -99,7 +99,7 @@ func (s *keySet) applyKeys(op simd.BitOp, keys []uint64) {
 	scattered := keys[:0]
 	for group := range bySegment(keys) {
 		i, found := s.search(group[0])
-		crowded := len(group) >= crowdedKeys && isCrowded(uint64(len(group)), countContainers(group))
+		crowded := areCrowded(group)
 		switch {
 		case found && op == simd.Or && !crowded:
 			addLows(s.segments[i].lows, group)
@@ -175,9 +175,7 @@ func compareSegments(a, b segment) int { return cmp.Compare(a.base, b.base) }
 func (s *keySet) intersection(other *keySet) keySet {
 	result := keySet{scattered: blocks.Of(s.commonScattered(other)), narrow: s.narrow}
 	for a, b := range s.commonSegments(other) {
-		if lows := roaring.And(a.lows, b.lows); !lows.IsEmpty() {
-			result.segments = append(result.segments, segment{base: a.base, lows: lows})
-		}
+		result.appendSegment(a.base, roaring.And(a.lows, b.lows))
 	}
 	return result
 }

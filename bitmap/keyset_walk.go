@@ -3,6 +3,9 @@ package bitmap
 import (
 	"math"
 	"slices"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"example.com/ashlar.git/bitmap/internal/blocks"
 )
@@ -63,9 +66,20 @@ func (s *keySet) nextAbsent(key uint64) (uint64, bool) {
 	}
 }
 
-const (
-	walkBatch = 64
+// A walker is the memory of one walk. Allocating it would take longer than walking a small set.
+type walker struct {
+	lows   roaring.ManyIntIterator
+	buffer [128]uint64
+}
 
+var walkers = sync.Pool{New: func() any { return new(walker) }}
+
+func (w *walker) release() {
+	w.lows = roaring.ManyIntIterator{}
+	walkers.Put(w)
+}
+
+const (
 	// A slow step of a walk takes about as long as copying this many bytes.
 	slowStepBytes = 64
 	// Measuring a set has its cost too, so the first slow steps are not weighed.
@@ -84,7 +98,8 @@ func (s *keySet) walk(key uint64, backward bool, visit func([]uint64) bool) {
 	if backward {
 		seek, step, end = (*keySet).previous, math.MaxUint64, 0
 	}
-	buffer := make([]uint64, walkBatch)
+	w := walkers.Get().(*walker)
+	defer w.release()
 	slowSteps, patience := 0, math.MaxInt
 	for {
 		first, ok := seek(s, key)
@@ -92,7 +107,7 @@ func (s *keySet) walk(key uint64, backward bool, visit func([]uint64) bool) {
 			return
 		}
 		version := s.version
-		last, more, slow := s.walkPiece(first, backward, buffer, visit)
+		last, more, slow := s.walkPiece(first, backward, w, visit)
 		if !more || last == end {
 			return
 		}
@@ -113,7 +128,8 @@ func (s *keySet) walk(key uint64, backward bool, visit func([]uint64) bool) {
 
 // walkPiece visits the member first and as many after it as are cheap to reach.
 // It returns the last one visited.
-func (s *keySet) walkPiece(first uint64, backward bool, buffer []uint64, visit func([]uint64) bool) (last uint64, more, slow bool) {
+func (s *keySet) walkPiece(first uint64, backward bool, w *walker, visit func([]uint64) bool) (last uint64, more, slow bool) {
+	buffer := w.buffer[:]
 	i, found := s.search(first)
 	if !found {
 		batch := s.scatteredBatch(first, i, backward, buffer)
@@ -123,7 +139,8 @@ func (s *keySet) walkPiece(first uint64, backward bool, buffer []uint64, visit f
 	var fill func(base uint64, buffer []uint64) int
 	switch {
 	case !backward && uint32(first) == g.lows.Minimum():
-		fill = g.lows.ManyIterator().NextMany64
+		w.lows.Initialize(g.lows)
+		fill = w.lows.NextMany64
 	case backward && uint32(first) == g.lows.Maximum():
 		lows := g.lows.ReverseIterator()
 		fill = func(base uint64, buffer []uint64) (n int) {

@@ -29,7 +29,10 @@ var le = binary.LittleEndian
 
 // appendPortable appends the bitmap of the sorted keys of one segment.
 func appendPortable(dst []byte, keys []uint64) []byte {
-	containers, start := int(countContainers(keys)), len(dst)
+	containers, start := 0, len(dst)
+	for range byPrefix(keys, 1<<16-1) {
+		containers++
+	}
 	dst = slices.Grow(dst, 8+8*containers+min(2*len(keys), bitmapBytes*containers))
 	dst = le.AppendUint32(le.AppendUint32(dst, cookieNoRuns), uint32(containers))
 	entry := len(dst) // of the next container in the table of keys and counts; its offset is in the table after
@@ -58,7 +61,7 @@ func appendPortable(dst []byte, keys []uint64) []byte {
 // roaringOf returns the bitmap of the sorted keys of one segment.
 func roaringOf(keys []uint64) *roaring.Bitmap {
 	lows := roaring.New()
-	if len(keys) < crowdedKeys {
+	if !areCrowded(keys) {
 		addLows(lows, keys)
 	} else if err := lows.UnmarshalBinary(appendPortable(nil, keys)); err != nil { // several times as fast as adding
 		panic("bitmap: roaring refused a well-formed bitmap: " + err.Error())

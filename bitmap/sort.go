@@ -134,14 +134,23 @@ func (s *sorter[T]) sortBySplit(dst, src, spare []T, smallest T, span uint64) (n
 
 // insertionSort is sorter.sort for values that are each near their place.
 func insertionSort[T constraints.Integer](dst, src []T) int {
+	if len(src) == 0 {
+		return 0
+	}
+	// One pass of bubble sort, with no branches, spares insertion most of its mispredictions.
 	dst = dst[:len(src)]
-	for i, v := range src {
+	largest := src[0]
+	for i, v := range src[1:] {
+		dst[i], largest = min(largest, v), max(largest, v)
+	}
+	dst[len(dst)-1] = largest
+	for i, v := range dst {
 		for ; i > 0 && dst[i-1] > v; i-- {
 			dst[i] = dst[i-1]
 		}
 		dst[i] = v
 	}
-	n := min(len(dst), 1)
+	n := 1
 	for _, v := range dst[n:] {
 		if v != dst[n-1] {
 			dst[n] = v

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/exp/constraints"
 
 	"example.com/ashlar.git/internal/ordered"
@@ -45,6 +46,16 @@ func (s *Sparse[T]) edit() *keySet {
 	return &s.keys
 }
 
+// sole returns the bitmap of a set that is one segment of the values from 0 on, or else nil.
+func (s *Sparse[T]) sole() *roaring.Bitmap { return s.view().sole(ordered.Key(T(0))) }
+
+// soleSparse is the inverse of sole.
+func soleSparse[T constraints.Integer](lows *roaring.Bitmap) *Sparse[T] {
+	s := new(Sparse[T])
+	s.keys.appendSegment(ordered.Key(T(0)), lows)
+	return s
+}
+
 // hasAtMost32Bits compiles to a constant.
 func hasAtMost32Bits[T constraints.Integer]() bool {
 	bit32 := uint64(1) << 32
@@ -75,7 +86,13 @@ func (s *Sparse[T]) Add(x T) bool { return s.edit().add(ordered.Key(x)) }
 func (s *Sparse[T]) Remove(x T) bool { return s.edit().remove(ordered.Key(x)) }
 
 // Contains reports whether x is a member.
-func (s *Sparse[T]) Contains(x T) bool { return s.view().contains(ordered.Key(x)) }
+func (s *Sparse[T]) Contains(x T) bool {
+	keys, key := s.view(), ordered.Key(x)
+	if lows := keys.sole(key &^ lowMask); lows != nil {
+		return lows.Contains(uint32(key))
+	}
+	return keys.contains(key)
+}
 
 // AddMany adds the values of xs, which may be in any order and may repeat. It is
 // much faster than adding them one by one.
@@ -98,9 +115,8 @@ func (s *Sparse[T]) AddMany(xs []T) {
 // shorter than xs.
 func (s *Sparse[T]) ContainsMany(xs []T, found []bool) {
 	checkOutput(len(xs), len(found))
-	keys := s.view()
 	for i, x := range xs {
-		found[i] = keys.contains(ordered.Key(x))
+		found[i] = s.Contains(x)
 	}
 }
 

@@ -39,8 +39,8 @@ func (s *Sparse[T]) AppendTo(dst []T) []T {
 	count := int(min(keys.count(), math.MaxInt))
 	dst = slices.Grow(dst, count)
 	rest := dst[len(dst):][:count]
-	if lows, ok := any(rest).([]uint32); ok && len(keys.segments) == 1 && keys.scattered.Len() == 0 {
-		keys.segments[0].lows.ToExistingArray(&lows)
+	if lows, ok := any(rest).([]uint32); ok && s.sole() != nil {
+		s.sole().ToExistingArray(&lows)
 		return dst[:len(dst)+count]
 	}
 	keys.walk(0, false, func(batch []uint64) bool {

@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/exp/constraints"
 
 	"example.com/ashlar.git/internal/simd"
@@ -27,6 +28,9 @@ func (s *Sparse[T]) AndCount(others ...*Sparse[T]) uint64 {
 	}
 	if len(others) > 1 {
 		s = s.Intersection(others[1:]...)
+	}
+	if a, b := s.sole(), others[0].sole(); a != nil && b != nil {
+		return a.AndCardinality(b)
 	}
 	return s.view().andCount(others[0].view())
 }
@@ -57,6 +61,11 @@ func (s *Sparse[T]) AndNotCount(others ...*Sparse[T]) uint64 {
 
 // Union returns a new set of the values that are in the receiver or in any of the others.
 func (s *Sparse[T]) Union(others ...*Sparse[T]) *Sparse[T] {
+	if len(others) == 1 {
+		if a, b := s.sole(), others[0].sole(); a != nil && b != nil {
+			return soleSparse[T](roaring.Or(a, b))
+		}
+	}
 	result := new(Sparse[T])
 	result.edit().unite(appendKeySets(append(make([]*keySet, 0, 8), s.view()), others, s))
 	return result
@@ -67,8 +76,15 @@ func (s *Sparse[T]) Intersection(others ...*Sparse[T]) *Sparse[T] {
 	if len(others) == 0 {
 		return s.Clone()
 	}
-	result := &Sparse[T]{s.view().intersection(others[0].view())}
-	result.And(others[1:]...)
+	var result *Sparse[T]
+	if a, b := s.sole(), others[0].sole(); a != nil && b != nil {
+		result = soleSparse[T](roaring.And(a, b))
+	} else {
+		result = &Sparse[T]{s.view().intersection(others[0].view())}
+	}
+	if len(others) > 1 {
+		result.And(others[1:]...)
+	}
 	return result
 }
 

@@ -16,32 +16,14 @@ const (
 // Combine sets dst[i] to a[i] op b[i] for every i in dst, which may be the same
 // slice as a or b.
 func Combine(op BitOp, dst, a, b []uint64) {
-	a, b = a[:len(dst):len(a)], b[:len(dst):len(b)]
-	for len(dst) > chunkWords {
-		combineChunk(op, dst[:chunkWords], a, b)
-		dst, a, b = dst[chunkWords:], a[chunkWords:], b[chunkWords:]
-	}
-	combineChunk(op, dst, a, b)
+	combine(op, dst, a[:len(dst):len(a)], b[:len(dst):len(b)])
 }
 
 // CombineCount returns the number of one bits in a[i] op b[i] over every i in a.
-func CombineCount(op BitOp, a, b []uint64) (count uint64) {
-	b = b[:len(a):len(b)]
-	for len(a) > chunkWords {
-		count += combineCountChunk(op, a[:chunkWords], b)
-		a, b = a[chunkWords:], b[chunkWords:]
-	}
-	return count + combineCountChunk(op, a, b)
-}
+func CombineCount(op BitOp, a, b []uint64) uint64 { return combineCount(op, a, b[:len(a):len(b)]) }
 
 // OnesCount returns the number of one bits in words.
-func OnesCount(words []uint64) (count uint64) {
-	for len(words) > chunkWords {
-		count += onesCountChunk(words[:chunkWords])
-		words = words[chunkWords:]
-	}
-	return count + onesCountChunk(words)
-}
+func OnesCount(words []uint64) uint64 { return onesCount(words) }
 
 func combinePortable(op BitOp, dst, a, b []uint64) {
 	switch op {

@@ -2,38 +2,52 @@
 
 package simd
 
-func combineChunk(op BitOp, dst, a, b []uint64) {
-	switch {
-	case len(dst) < 4 || level == Portable:
+// Long inputs are halved until they are chunks, which costs short ones only a comparison.
+
+func combine(op BitOp, dst, a, b []uint64) {
+	switch n := len(dst); {
+	case n < 4 || level == Portable:
 		combinePortable(op, dst, a, b)
+	case n > chunkWords:
+		half := n / 2 &^ 7
+		combine(op, dst[:half], a, b)
+		combine(op, dst[half:], a[half:], b[half:])
 	case level == AVX512:
-		combineAVX512(op, &dst[0], &a[0], &b[0], len(dst))
+		combineAVX512(op, &dst[0], &a[0], &b[0], n)
 	default:
-		whole := len(dst) &^ 3
-		combineAVX2(op, &dst[0], &a[0], &b[0], whole)
-		combinePortable(op, dst[whole:], a[whole:], b[whole:])
+		n &^= 3
+		combineAVX2(op, &dst[0], &a[0], &b[0], n)
+		combinePortable(op, dst[n:], a[n:], b[n:])
 	}
 }
 
-func combineCountChunk(op BitOp, a, b []uint64) uint64 {
-	switch {
-	case len(a) < 4 || level == Portable:
+func combineCount(op BitOp, a, b []uint64) uint64 {
+	switch n := len(a); {
+	case n < 4 || level == Portable:
 		return combineCountPortable(op, a, b)
+	case n > chunkWords:
+		half := n / 2 &^ 7
+		return combineCount(op, a[:half], b) + combineCount(op, a[half:], b[half:])
 	case level == AVX512:
-		return combineCountAVX512(op, &a[0], &b[0], len(a))
+		return combineCountAVX512(op, &a[0], &b[0], n)
+	default:
+		n &^= 3
+		return combineCountAVX2(op, &a[0], &b[0], n) + combineCountPortable(op, a[n:], b[n:])
 	}
-	whole := len(a) &^ 3
-	return combineCountAVX2(op, &a[0], &b[0], whole) + combineCountPortable(op, a[whole:], b[whole:])
 }
 
-func onesCountChunk(words []uint64) uint64 {
-	switch {
-	case len(words) < 4 || level == Portable:
+func onesCount(words []uint64) uint64 {
+	switch n := len(words); {
+	case n < 4 || level == Portable:
 		return onesCountPortable(words)
-	case level == AVX512:
-		return onesCountAVX512(&words[0], len(words))
+	case level == AVX2:
+		return combineCount(And, words, words) // the loads are not what limits AVX2
+	case n > chunkWords:
+		half := n / 2 &^ 7
+		return onesCount(words[:half]) + onesCount(words[half:])
+	default:
+		return onesCountAVX512(&words[0], n)
 	}
-	return combineCountChunk(And, words, words) // the loads are not what limits AVX2
 }
 
 // The AVX-512 forms take any n, and the AVX2 forms a positive multiple of 4.

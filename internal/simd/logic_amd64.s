@@ -15,29 +15,34 @@
 	JEQ  xor            \
 	JHI  andNot
 
-// LOOP512 runs STEP on four vectors at a time, then LAST on one at a time under
-// the mask K1, which leaves out the words past the end.
-#define LOOP512(STEP, LAST, OP, four, one) \
-four:                   \
-	CMPQ  CX, $32       \
-	JLT   one           \
+// LOOP512 runs STEP on four vectors at a time and then on one, and LAST on the
+// words that are left, under the mask K1.
+#define LOOP512(STEP, LAST, OP, four, one, last) \
+four:                     \
+	CMPQ  CX, $32         \
+	JLT   one             \
 	STEP(OP, 0, Z0, Z4)   \
 	STEP(OP, 64, Z1, Z5)  \
-	STEP(OP, 128, Z2, Z6) \
-	STEP(OP, 192, Z3, Z7) \
-	ADDQ  $256, AX      \
-	SUBQ  $32, CX       \
-	JMP   four          \
-one:                    \
-	TESTQ CX, CX        \
-	JLE   done          \
-	MOVL  $0xff, BX     \
-	BZHIL CX, BX, BX    \
-	KMOVB BX, K1        \
-	LAST(OP)            \
-	ADDQ  $64, AX       \
-	SUBQ  $8, CX        \
-	JMP   one
+	STEP(OP, 128, Z2, Z4) \
+	STEP(OP, 192, Z3, Z5) \
+	ADDQ  $256, AX        \
+	SUBQ  $32, CX         \
+	JMP   four            \
+one:                      \
+	CMPQ  CX, $8          \
+	JLT   last            \
+	STEP(OP, 0, Z0, Z4)   \
+	ADDQ  $64, AX         \
+	SUBQ  $8, CX          \
+	JMP   one             \
+last:                     \
+	TESTQ CX, CX          \
+	JEQ   done            \
+	MOVL  $0xff, BX       \
+	BZHIL CX, BX, BX      \
+	KMOVB BX, K1          \
+	LAST(OP)              \
+	JMP   done
 
 #define STORE(OP, offset, v, unused) \
 	VMOVDQU64 offset(DX)(AX*1), v    \
@@ -61,21 +66,19 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-40
 	MOVQ    b+24(FP), DX
 	MOVQ    n+32(FP), CX
 	DISPATCH
-	LOOP512(STORE, STORE_MASKED, VPANDQ, and, andTail)
-	LOOP512(STORE, STORE_MASKED, VPORQ, or, orTail)
-	LOOP512(STORE, STORE_MASKED, VPXORQ, xor, xorTail)
-	LOOP512(STORE, STORE_MASKED, VPANDNQ, andNot, andNotTail)
+	LOOP512(STORE, STORE_MASKED, VPANDQ, and, andOne, andLast)
+	LOOP512(STORE, STORE_MASKED, VPORQ, or, orOne, orLast)
+	LOOP512(STORE, STORE_MASKED, VPXORQ, xor, xorOne, xorLast)
+	LOOP512(STORE, STORE_MASKED, VPANDNQ, andNot, andNotOne, andNotLast)
 
 done:
 	VZEROUPPER
 	RET
 
-// Counts add up in the lanes of Z4 to Z7.
+// Counts add up in the lanes of Z4 and Z5.
 #define CLEAR_SUMS \
 	VPXOR X4, X4, X4 \
-	VPXOR X5, X5, X5 \
-	VPXOR X6, X6, X6 \
-	VPXOR X7, X7, X7
+	VPXOR X5, X5, X5
 
 // TOTAL256 and TOTAL512 leave the sum of the lanes in AX.
 #define TOTAL256 \
@@ -88,8 +91,6 @@ done:
 
 #define TOTAL512 \
 	VPADDQ        Z5, Z4, Z4 \
-	VPADDQ        Z7, Z6, Z6 \
-	VPADDQ        Z6, Z4, Z4 \
 	VEXTRACTI64X4 $1, Z4, Y5 \
 	VPADDQ        Y5, Y4, Y4 \
 	TOTAL256
@@ -113,10 +114,10 @@ TEXT ·combineCountAVX512(SB), NOSPLIT, $0-40
 	MOVQ    n+24(FP), CX
 	CLEAR_SUMS
 	DISPATCH
-	LOOP512(COUNT, COUNT_MASKED, VPANDQ, and, andTail)
-	LOOP512(COUNT, COUNT_MASKED, VPORQ, or, orTail)
-	LOOP512(COUNT, COUNT_MASKED, VPXORQ, xor, xorTail)
-	LOOP512(COUNT, COUNT_MASKED, VPANDNQ, andNot, andNotTail)
+	LOOP512(COUNT, COUNT_MASKED, VPANDQ, and, andOne, andLast)
+	LOOP512(COUNT, COUNT_MASKED, VPORQ, or, orOne, orLast)
+	LOOP512(COUNT, COUNT_MASKED, VPXORQ, xor, xorOne, xorLast)
+	LOOP512(COUNT, COUNT_MASKED, VPANDNQ, andNot, andNotOne, andNotLast)
 
 done:
 	TOTAL512
@@ -138,7 +139,7 @@ TEXT ·onesCountAVX512(SB), NOSPLIT, $0-24
 	MOVQ n+8(FP), CX
 	XORL AX, AX
 	CLEAR_SUMS
-	LOOP512(ONES, ONES_MASKED, VPOPCNTQ, loop, tail)
+	LOOP512(ONES, ONES_MASKED, VPOPCNTQ, four, one, last)
 
 done:
 	TOTAL512
@@ -181,7 +182,7 @@ DATA nibbleOnes<>+8(SB)/8, $0x0403030203020201
 DATA nibbleOnes<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL nibbleOnes<>(SB), RODATA|NOPTR, $24
 
-// AVX2 cannot count bits, so each nibble is looked up in Y8. Y7 stays zero.
+// AVX2 cannot count bits, so each nibble is looked up in Y8. Y5 stays zero.
 #define COUNT256 \
 	VPSRLW  $4, Y0, Y1 \
 	VPAND   Y9, Y0, Y0 \
@@ -189,7 +190,7 @@ GLOBL nibbleOnes<>(SB), RODATA|NOPTR, $24
 	VPSHUFB Y0, Y8, Y0 \
 	VPSHUFB Y1, Y8, Y1 \
 	VPADDB  Y1, Y0, Y0 \
-	VPSADBW Y7, Y0, Y0 \
+	VPSADBW Y5, Y0, Y0 \
 	VPADDQ  Y0, Y4, Y4
 
 // func combineCountAVX2(op BitOp, a, b *uint64, n int) uint64

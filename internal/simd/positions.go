@@ -14,7 +14,7 @@ const positionWords = 512
 func AppendPositions(dst []uint32, words []uint64, base uint32) []uint32 {
 	for len(words) > 0 {
 		chunk := words[:min(len(words), positionWords)]
-		if count := int(onesCountChunk(chunk)); count > 0 {
+		if count := int(onesCount(chunk)); count > 0 {
 			if count > cap(dst)-len(dst) {
 				dst = slices.Grow(dst, count+int(OnesCount(words[len(chunk):])))
 			}
