@@ -44,6 +44,17 @@ func BenchmarkBitmapScatteredIDs(b *testing.B) {
 		ours(bitmapOn(r, sparse, func(s *bitmap.Sparse[uint64]) uint64 { return hits(s.Contains) })),
 		peer("roaring64", bitmapOn(r, rb, func(s *roaring64.Bitmap) uint64 { return hits(s.Contains) })).beatBy(3))
 
+	found := make([]bool, len(probes))
+	r = &bitmapResults{items: len(probes)}
+	compare(b, "op=ContainsMany"+work,
+		ours(bitmapOn(r, sparse, func(s *bitmap.Sparse[uint64]) uint64 { s.ContainsMany(probes, found); return bitmapSample(found) })),
+		peer("roaring64", bitmapOn(r, rb, func(s *roaring64.Bitmap) uint64 {
+			for i, id := range probes {
+				found[i] = s.Contains(id)
+			}
+			return bitmapSample(found)
+		})))
+
 	r = &bitmapResults{items: n}
 	compare(b, "op=AddMany"+work,
 		ours(r.of(func() uint64 { return bitmap.SparseOf(ids...).Count() })),

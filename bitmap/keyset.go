@@ -41,36 +41,6 @@ type segment struct {
 	budget uint64 // how many more may be removed before they are counted again
 }
 
-const (
-	lowMask = 1<<32 - 1
-
-	crowdedKeys         = 64 // the fewest members of a crowded segment,
-	crowdedPerContainer = 12 // and their mean number to a container
-)
-
-func isCrowded(keys, containers uint64) bool {
-	return keys >= crowdedKeys && keys >= crowdedPerContainer*containers
-}
-
-// areCrowded is isCrowded for the sorted keys of one segment.
-func areCrowded(keys []uint64) bool {
-	n := len(keys)
-	if n < crowdedKeys {
-		return false
-	}
-	spanned := (keys[n-1]-keys[0])>>16 + 2
-	return isCrowded(uint64(n), spanned) || isCrowded(uint64(n), countContainers(keys))
-}
-
-// countContainers returns how many containers the sorted keys use.
-func countContainers(keys []uint64) uint64 {
-	count := uint64(min(len(keys), 1))
-	for i := 1; i < len(keys); i++ {
-		count += min((keys[i]^keys[i-1])>>16, 1)
-	}
-	return count
-}
-
 // search returns the index of the first segment that ends at or after key, and whether key is in it.
 func (s *keySet) search(key uint64) (i int, found bool) {
 	base, segments := key&^lowMask, s.segments
@@ -101,6 +71,15 @@ func (s *keySet) contains(key uint64) bool {
 		return s.segments[i].lows.Contains(uint32(key))
 	}
 	return s.scattered.Contains(key)
+}
+
+func (s *keySet) containsMany(keys []uint64, found []bool) {
+	s.scattered.ContainsMany(keys, found)
+	for k, key := range keys {
+		if i, promoted := s.search(key); promoted {
+			found[k] = s.segments[i].lows.Contains(uint32(key))
+		}
+	}
 }
 
 func (s *keySet) add(key uint64) bool {
@@ -168,6 +147,7 @@ func (s *keySet) promoteIfCrowded(key uint64) {
 	if isCrowded(keys, containers) {
 		i, _ := s.search(key)
 		s.promote(i, key)
+		s.debt += int32((len(s.segments) - i) / 8) // for moving the later segments
 	}
 }
 
@@ -238,4 +218,14 @@ func (s *keySet) compact() {
 	keys := s.scattered.Keys()
 	s.scattered = blocks.Set{}
 	s.applyKeys(simd.Or, keys)
+}
+
+// segmentBytes estimates the memory of the segments.
+func (s *keySet) segmentBytes() (size uint64) {
+	// What roaring reports leaves out the headers of its slices.
+	const perSegment, perContainer = 144, 48
+	for _, g := range s.segments {
+		size += perSegment + g.lows.GetSizeInBytes() + perContainer*g.lows.Stats().Containers
+	}
+	return size
 }

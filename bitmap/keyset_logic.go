@@ -122,28 +122,6 @@ func (s *keySet) applyKeys(op simd.BitOp, keys []uint64) {
 	}
 }
 
-// bySegment cuts sorted keys into the groups that share a segment.
-func bySegment(keys []uint64) iter.Seq[[]uint64] { return byPrefix(keys, lowMask) }
-
-// byPrefix cuts sorted keys into the groups that differ only in the bits of mask.
-func byPrefix(keys []uint64, mask uint64) iter.Seq[[]uint64] {
-	return func(yield func([]uint64) bool) {
-		for rest := keys; len(rest) > 0; {
-			n, last := 1, rest[0]|mask
-			for n < len(rest) && rest[n] <= last {
-				n *= 2
-			}
-			if n > 2 {
-				n = blocks.CountThrough(rest[:min(n, len(rest))], last)
-			}
-			if !yield(rest[:n]) {
-				return
-			}
-			rest = rest[n:]
-		}
-	}
-}
-
 // unite is Or with many operands at once, so that no part of s is rebuilt for each.
 func (s *keySet) unite(others []*keySet) {
 	var keys []uint64

@@ -10,185 +10,151 @@ import (
 	"example.com/ashlar.git/bitmap/internal/blocks"
 )
 
-// next returns the smallest member at or above key.
-func (s *keySet) next(key uint64) (next uint64, ok bool) {
-	next = math.MaxUint64
-	if s.scattered.Len() > 0 {
-		if run := s.scattered.RunFrom(key); len(run) > 0 {
-			next, ok = run[0], true
-		}
-	}
-	for i, _ := s.search(key); i < len(s.segments) && s.segments[i].base < next; i++ {
-		g := &s.segments[i]
-		if key <= g.base {
-			return g.base | uint64(g.lows.Minimum()), true
-		}
-		if low := g.lows.NextValue(uint32(key)); low >= 0 {
-			return g.base | uint64(low), true
-		}
-	}
-	return next, ok
-}
-
-// previous returns the largest member at or below key.
-func (s *keySet) previous(key uint64) (previous uint64, ok bool) {
-	if s.scattered.Len() > 0 {
-		if run := s.scattered.RunThrough(key); len(run) > 0 {
-			previous, ok = run[len(run)-1], true
-		}
-	}
-	for _, i := s.overlapping(0, key); i > 0 && s.segments[i-1].base >= previous; i-- {
-		g := &s.segments[i-1]
-		if key >= g.base|lowMask {
-			return g.base | uint64(g.lows.Maximum()), true
-		}
-		if low := g.lows.PreviousValue(uint32(key)); low >= 0 {
-			return g.base | uint64(low), true
-		}
-	}
-	return previous, ok
-}
-
-// nextAbsent returns the smallest key at or above key that is not a member.
-func (s *keySet) nextAbsent(key uint64) (uint64, bool) {
-	for {
-		if i, found := s.search(key); found {
-			if low := s.segments[i].lows.NextAbsentValue(uint32(key)); low >= 0 {
-				return key&^lowMask | uint64(low), true
-			}
-			key |= lowMask
-		} else if !s.scattered.Contains(key) {
-			return key, true
-		}
-		if key++; key == 0 {
-			return 0, false
-		}
-	}
-}
-
-// A walker is the memory of one walk. Allocating it would take longer than walking a small set.
+// A walker copies out the members of a keySet a batch at a time. The set may change
+// between batches.
+//
+// Roaring's iterators neither start in the middle of a segment nor survive a change,
+// so in those cases the walker searches for each member. Once such slow steps have cost
+// as much as a copy of the set, it goes on in a copy. That also ends a walk that would
+// otherwise chase the members being added ahead of it.
 type walker struct {
-	lows   roaring.ManyIntIterator
+	walk
 	buffer [128]uint64
 }
 
+type walk struct {
+	set      *keySet // nil after the last possible key
+	version  uint64
+	from     uint64 // where the next batch starts
+	backward bool
+
+	searched            bool // for the last batch
+	slowSteps, patience int
+
+	// While inSegment, one of the iterators is at from, in the segment at base.
+	inSegment  bool
+	base       uint64
+	ascending  roaring.ManyIntIterator
+	descending roaring.IntReverseIterator
+}
+
+// Allocating a walker would take longer than walking a small set.
 var walkers = sync.Pool{New: func() any { return new(walker) }}
 
+// newWalker starts at the key from. The caller must release it.
+func newWalker(set *keySet, from uint64, backward bool) *walker {
+	w := walkers.Get().(*walker)
+	w.set, w.version, w.from, w.backward = set, set.version, from, backward
+	return w
+}
+
 func (w *walker) release() {
-	w.lows = roaring.ManyIntIterator{}
+	w.walk = walk{}
 	walkers.Put(w)
 }
 
-const (
-	// A slow step of a walk takes about as long as copying this many bytes.
-	slowStepBytes = 64
-	// Measuring a set has its cost too, so the first slow steps are not weighed.
-	freeSlowSteps = 32
-)
-
-// walk passes the members from key on to visit, a batch at a time, until it returns
-// false. visit may change the set.
-//
-// Roaring's iterators neither start in the middle of a segment nor survive a change,
-// so in those cases walk searches for each member. Once these slow steps have cost as
-// much as a copy of the set, it goes on in a copy. That also ends a walk that would
-// otherwise chase the members that visit adds.
-func (s *keySet) walk(key uint64, backward bool, visit func([]uint64) bool) {
-	seek, step, end := (*keySet).next, uint64(1), uint64(math.MaxUint64)
-	if backward {
-		seek, step, end = (*keySet).previous, math.MaxUint64, 0
+// next returns the next batch, or nothing at the end.
+func (w *walker) next() (batch []uint64) {
+	if w.set == nil {
+		return nil
 	}
-	w := walkers.Get().(*walker)
-	defer w.release()
-	slowSteps, patience := 0, math.MaxInt
-	for {
-		first, ok := seek(s, key)
-		if !ok {
-			return
-		}
-		version := s.version
-		last, more, slow := s.walkPiece(first, backward, w, visit)
-		if !more || last == end {
-			return
-		}
-		key = last + step
-		if !slow && version == s.version {
-			continue
-		}
-		switch slowSteps++; slowSteps {
-		case freeSlowSteps:
-			patience = slowSteps + 1 + s.roughBytes()/slowStepBytes
-		case patience:
-			rest := s.clone()
-			rest.removeRange(min(^end, last), max(^end, last))
-			s = &rest
+	if w.searched || w.version != w.set.version {
+		w.version, w.inSegment, w.searched = w.set.version, false, false
+		w.noteSlowStep()
+	}
+	if w.inSegment {
+		batch = w.fromSegment()
+	}
+	if len(batch) == 0 {
+		if batch = w.seek(); len(batch) == 0 {
+			return nil
 		}
 	}
+	last, end := batch[len(batch)-1], uint64(math.MaxUint64)
+	if w.from = last + 1; w.backward {
+		w.from, end = last-1, 0
+	}
+	if last == end {
+		w.set = nil
+	}
+	return batch
 }
 
-// walkPiece visits the member first and as many after it as are cheap to reach.
-// It returns the last one visited.
-func (s *keySet) walkPiece(first uint64, backward bool, w *walker, visit func([]uint64) bool) (last uint64, more, slow bool) {
-	buffer := w.buffer[:]
-	i, found := s.search(first)
+// seek returns the next member, and as many after it as are cheap to reach.
+func (w *walker) seek() []uint64 {
+	find := (*keySet).next
+	if w.backward {
+		find = (*keySet).previous
+	}
+	first, ok := find(w.set, w.from)
+	if !ok {
+		return nil
+	}
+	i, found := w.set.search(first)
 	if !found {
-		batch := s.scatteredBatch(first, i, backward, buffer)
-		return batch[len(batch)-1], visit(batch), false
+		return w.fromScattered(first, i)
 	}
-	g, version := s.segments[i], s.version
-	var fill func(base uint64, buffer []uint64) int
-	switch {
-	case !backward && uint32(first) == g.lows.Minimum():
-		w.lows.Initialize(g.lows)
-		fill = w.lows.NextMany64
-	case backward && uint32(first) == g.lows.Maximum():
-		lows := g.lows.ReverseIterator()
-		fill = func(base uint64, buffer []uint64) (n int) {
-			for ; n < len(buffer) && lows.HasNext(); n++ {
-				buffer[n] = base | uint64(lows.Next())
-			}
-			return n
-		}
+	switch lows := w.set.segments[i].lows; {
+	case !w.backward && uint32(first) == lows.Minimum():
+		w.ascending.Initialize(lows)
+	case w.backward && uint32(first) == lows.Maximum():
+		w.descending.Initialize(lows)
 	default:
-		return first, visit(append(buffer[:0], first)), true
+		w.searched = true
+		return append(w.buffer[:0], first)
 	}
-	for more = true; more && version == s.version; {
-		n := fill(g.base, buffer)
-		if n == 0 {
-			break
-		}
-		last, more = buffer[n-1], visit(buffer[:n])
-	}
-	return last, more, false
+	w.base = first &^ lowMask
+	return w.fromSegment()
 }
 
-// scatteredBatch copies scattered members from first on into buffer. It stops at
-// the segments on either side of first, of which the one above has index i.
-func (s *keySet) scatteredBatch(first uint64, i int, backward bool, buffer []uint64) []uint64 {
-	if !backward {
+func (w *walker) fromSegment() []uint64 {
+	n := 0
+	if w.backward {
+		for ; n < len(w.buffer) && w.descending.HasNext(); n++ {
+			w.buffer[n] = w.base | uint64(w.descending.Next())
+		}
+	} else {
+		n = w.ascending.NextMany64(w.base, w.buffer[:])
+	}
+	w.inSegment = n == len(w.buffer)
+	return w.buffer[:n]
+}
+
+// fromScattered stops at the segments on either side of first, of which the one above has index i.
+func (w *walker) fromScattered(first uint64, i int) []uint64 {
+	s := w.set
+	if !w.backward {
 		run := s.scattered.RunFrom(first)
 		if i < len(s.segments) {
 			run = run[:blocks.CountThrough(run, s.segments[i].base)]
 		}
-		return buffer[:copy(buffer, run)]
+		return w.buffer[:copy(w.buffer[:], run)]
 	}
 	run := s.scattered.RunThrough(first)
 	if i > 0 {
 		run = run[blocks.CountThrough(run, s.segments[i-1].base):]
 	}
-	buffer = buffer[:copy(buffer, run[max(len(run)-len(buffer), 0):])]
-	slices.Reverse(buffer)
-	return buffer
+	batch := w.buffer[:copy(w.buffer[:], run[max(len(run)-len(w.buffer), 0):])]
+	slices.Reverse(batch)
+	return batch
 }
 
-// roughBytes estimates the memory in use without visiting every block.
-func (s *keySet) roughBytes() int { return 8*s.scattered.Len() + int(s.segmentBytes()) }
-
-func (s *keySet) segmentBytes() (size uint64) {
-	// What roaring reports leaves out the headers of its slices.
-	const perSegment, perContainer = 144, 48
-	for _, g := range s.segments {
-		size += perSegment + g.lows.GetSizeInBytes() + perContainer*g.lows.Stats().Containers
+func (w *walker) noteSlowStep() {
+	const (
+		stepBytes = 64 // a slow step takes about as long as copying this much
+		freeSteps = 32 // measuring the set has its cost too, so the first steps go unweighed
+	)
+	switch w.slowSteps++; w.slowSteps {
+	case freeSteps:
+		w.patience = freeSteps + 1 + (8*w.set.scattered.Len()+int(w.set.segmentBytes()))/stepBytes
+	case w.patience:
+		rest := w.set.clone()
+		// Dropping what has been visited puts the walk at the start of a segment.
+		if w.backward {
+			rest.removeRange(w.from+1, math.MaxUint64)
+		} else {
+			rest.removeRange(0, w.from-1)
+		}
+		w.set, w.version = &rest, rest.version
 	}
-	return size
 }

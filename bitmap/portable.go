@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"golang.org/x/exp/constraints"
 
 	"example.com/ashlar.git/internal/envelope"
 )
@@ -28,16 +29,13 @@ const (
 var le = binary.LittleEndian
 
 // appendPortable appends the bitmap of the sorted keys of one segment.
-func appendPortable(dst []byte, keys []uint64) []byte {
-	containers, start := 0, len(dst)
-	for range byPrefix(keys, 1<<16-1) {
-		containers++
-	}
+func appendPortable[K constraints.Integer](dst []byte, keys []K) []byte {
+	containers, start := int(countContainers(keys)), len(dst)
 	dst = slices.Grow(dst, 8+8*containers+min(2*len(keys), bitmapBytes*containers))
 	dst = le.AppendUint32(le.AppendUint32(dst, cookieNoRuns), uint32(containers))
 	entry := len(dst) // of the next container in the table of keys and counts; its offset is in the table after
 	dst = dst[:len(dst)+8*containers]
-	for group := range byPrefix(keys, 1<<16-1) {
+	for group := range byPrefix(keys, containerMask) {
 		le.PutUint32(dst[entry:], uint32(group[0])>>16|uint32(len(group)-1)<<16)
 		le.PutUint32(dst[entry+4*containers:], uint32(len(dst)-start))
 		entry += 4
@@ -52,14 +50,14 @@ func appendPortable(dst []byte, keys []uint64) []byte {
 		}
 		clear(body)
 		for _, key := range group {
-			body[uint16(key)/8] |= 1 << (key % 8)
+			body[uint16(key)/8] |= 1 << (uint16(key) % 8)
 		}
 	}
 	return dst
 }
 
 // roaringOf returns the bitmap of the sorted keys of one segment.
-func roaringOf(keys []uint64) *roaring.Bitmap {
+func roaringOf[K constraints.Integer](keys []K) *roaring.Bitmap {
 	lows := roaring.New()
 	if !areCrowded(keys) {
 		addLows(lows, keys)
@@ -69,7 +67,7 @@ func roaringOf(keys []uint64) *roaring.Bitmap {
 	return lows
 }
 
-func addLows(lows *roaring.Bitmap, keys []uint64) {
+func addLows[K constraints.Integer](lows *roaring.Bitmap, keys []K) {
 	var batch [64]uint32
 	for chunk := range slices.Chunk(keys, len(batch)) {
 		for i, key := range chunk {

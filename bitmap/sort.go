@@ -85,7 +85,7 @@ func (s *sorter[T]) sortByBitmap(dst, src []T, smallest T, size int) (n int) {
 		words[offset/64] |= 1 << (offset % 64)
 	}
 	for start := 0; start < size; start += blockWords {
-		block := window(words, start, blockWords)
+		block := words[start:min(start+blockWords, size)]
 		s.positions = simd.AppendPositions(s.positions[:0], block, 64*uint32(start))
 		clear(block)
 		out := dst[n:][:len(s.positions)]

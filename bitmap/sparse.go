@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/exp/constraints"
@@ -49,13 +50,6 @@ func (s *Sparse[T]) edit() *keySet {
 // sole returns the bitmap of a set that is one segment of the values from 0 on, or else nil.
 func (s *Sparse[T]) sole() *roaring.Bitmap { return s.view().sole(ordered.Key(T(0))) }
 
-// soleSparse is the inverse of sole.
-func soleSparse[T constraints.Integer](lows *roaring.Bitmap) *Sparse[T] {
-	s := new(Sparse[T])
-	s.keys.appendSegment(ordered.Key(T(0)), lows)
-	return s
-}
-
 // hasAtMost32Bits compiles to a constant.
 func hasAtMost32Bits[T constraints.Integer]() bool {
 	bit32 := uint64(1) << 32
@@ -97,6 +91,10 @@ func (s *Sparse[T]) Contains(x T) bool {
 // AddMany adds the values of xs, which may be in any order and may repeat. It is
 // much faster than adding them one by one.
 func (s *Sparse[T]) AddMany(xs []T) {
+	if hasAtMost32Bits[T]() && s.IsEmpty() && len(xs) > 0 && xs[0] >= 0 && isAscending(xs) {
+		s.edit().appendSegment(ordered.Key(T(0)), roaringOf(xs))
+		return
+	}
 	const worthSorting = 16
 	if len(xs) < worthSorting {
 		for _, x := range xs {
@@ -115,8 +113,20 @@ func (s *Sparse[T]) AddMany(xs []T) {
 // shorter than xs.
 func (s *Sparse[T]) ContainsMany(xs []T, found []bool) {
 	checkOutput(len(xs), len(found))
-	for i, x := range xs {
-		found[i] = s.Contains(x)
+	set := s.view()
+	if set.scattered.Len() == 0 {
+		for i, x := range xs {
+			found[i] = s.Contains(x)
+		}
+		return
+	}
+	var keys [64]uint64
+	for batch := range slices.Chunk(xs, len(keys)) {
+		for i, x := range batch {
+			keys[i] = ordered.Key(x)
+		}
+		set.containsMany(keys[:len(batch)], found)
+		found = found[len(batch):]
 	}
 }
 

@@ -21,14 +21,16 @@ func (s *Sparse[T]) Backward() iter.Seq[T] { return s.walk(math.MaxUint64, true)
 
 func (s *Sparse[T]) walk(from uint64, backward bool) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		s.view().walk(from, backward, func(keys []uint64) bool {
+		w := newWalker(s.view(), from, backward)
+	batches:
+		for keys := w.next(); len(keys) > 0; keys = w.next() {
 			for _, key := range keys {
 				if !yield(ordered.Value[T](key)) {
-					return false
+					break batches
 				}
 			}
-			return true
-		})
+		}
+		w.release() // a defer would stop the loop's body from being inlined
 	}
 }
 
@@ -43,13 +45,14 @@ func (s *Sparse[T]) AppendTo(dst []T) []T {
 		s.sole().ToExistingArray(&lows)
 		return dst[:len(dst)+count]
 	}
-	keys.walk(0, false, func(batch []uint64) bool {
+	w := newWalker(keys, 0, false)
+	defer w.release()
+	for batch := w.next(); len(batch) > 0; batch = w.next() {
 		values := rest[:len(batch)]
 		for i, key := range batch {
 			values[i] = ordered.Value[T](key)
 		}
 		rest = rest[len(batch):]
-		return true
-	})
+	}
 	return dst[:len(dst)+count]
 }

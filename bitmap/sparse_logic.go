@@ -4,6 +4,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/exp/constraints"
 
+	"example.com/ashlar.git/internal/ordered"
 	"example.com/ashlar.git/internal/simd"
 )
 
@@ -61,31 +62,43 @@ func (s *Sparse[T]) AndNotCount(others ...*Sparse[T]) uint64 {
 
 // Union returns a new set of the values that are in the receiver or in any of the others.
 func (s *Sparse[T]) Union(others ...*Sparse[T]) *Sparse[T] {
-	if len(others) == 1 {
-		if a, b := s.sole(), others[0].sole(); a != nil && b != nil {
-			return soleSparse[T](roaring.Or(a, b))
-		}
-	}
-	result := new(Sparse[T])
-	result.edit().unite(appendKeySets(append(make([]*keySet, 0, 8), s.view()), others, s))
+	result := new(Sparse[T]) // stays on the caller's stack if it can, as this inlines
+	result.setUnion(s, others)
 	return result
 }
 
 // Intersection returns a new set of the values that are in the receiver and in all the others.
 func (s *Sparse[T]) Intersection(others ...*Sparse[T]) *Sparse[T] {
-	if len(others) == 0 {
-		return s.Clone()
-	}
-	var result *Sparse[T]
-	if a, b := s.sole(), others[0].sole(); a != nil && b != nil {
-		result = soleSparse[T](roaring.And(a, b))
+	result := new(Sparse[T])
+	result.setIntersection(s, others)
+	return result
+}
+
+// setUnion and setIntersection fill an empty set.
+func (s *Sparse[T]) setUnion(first *Sparse[T], others []*Sparse[T]) {
+	if len(others) != 1 {
+		s.edit().unite(appendKeySets(append(make([]*keySet, 0, 8), first.view()), others, first))
+	} else if a, b := first.sole(), others[0].sole(); a != nil && b != nil {
+		s.keys.appendSegment(ordered.Key(T(0)), roaring.Or(a, b))
 	} else {
-		result = &Sparse[T]{s.view().intersection(others[0].view())}
+		s.keys = first.view().clone()
+		s.Or(others[0])
+	}
+}
+
+func (s *Sparse[T]) setIntersection(first *Sparse[T], others []*Sparse[T]) {
+	if len(others) == 0 {
+		s.keys = first.view().clone()
+		return
+	}
+	if a, b := first.sole(), others[0].sole(); a != nil && b != nil {
+		s.keys.appendSegment(ordered.Key(T(0)), roaring.And(a, b))
+	} else {
+		s.keys = first.view().intersection(others[0].view())
 	}
 	if len(others) > 1 {
-		result.And(others[1:]...)
+		s.And(others[1:]...)
 	}
-	return result
 }
 
 // Intersects reports whether the sets have a member in common.
@@ -98,7 +111,7 @@ func (s *Sparse[T]) IsSubset(other *Sparse[T]) bool { return s.view().isSubset(o
 func (s *Sparse[T]) Equal(other *Sparse[T]) bool { return s.view().equal(other.view()) }
 
 func (s *Sparse[T]) apply(op simd.BitOp, others []*Sparse[T]) {
-	if cancelsItself(op, s, others) {
+	if s.cancelsItself(op, others) {
 		s.Clear()
 	}
 	if op == simd.Or && len(others) > 2 {
@@ -110,6 +123,18 @@ func (s *Sparse[T]) apply(op simd.BitOp, others []*Sparse[T]) {
 			s.edit().apply(op, other.view())
 		}
 	}
+}
+
+// cancelsItself reports whether the receiver's turns as an operand undo its own
+// members. Whether or not they do, they have no other effect.
+func (s *Sparse[T]) cancelsItself(op simd.BitOp, others []*Sparse[T]) bool {
+	turns := 0
+	for _, other := range others {
+		if other == s {
+			turns++
+		}
+	}
+	return op == simd.Xor && turns%2 == 1 || op == simd.AndNot && turns > 0
 }
 
 // merged returns the Or or Xor of the sets, for reading only.

@@ -9,6 +9,9 @@ import (
 const (
 	allOnes = ^uint64(0)
 
+	// blockWords is a number of words that stays in the first-level cache.
+	blockWords = 1024
+
 	// A search looks at nearWords words one by one, as most answers are close. After
 	// that it skips strideWords at a time by counting them, which is vectorised.
 	nearWords   = 16

@@ -50,7 +50,7 @@ func (s *Sliced) outside(first, last int64, filters []*bitmap.Dense) *bitmap.Den
 
 // blockWords is how many words of a result go through all the planes at a time,
 // staying in the first-level cache.
-const blockWords = 512
+const blockWords = 1024
 
 // compare keeps (And) or drops (AndNot) the rows whose value is from first to last.
 func (s *Sliced) compare(op simd.BitOp, first, last int64, filters []*bitmap.Dense) *bitmap.Dense {
@@ -93,6 +93,10 @@ func (s *Sliced) compare(op simd.BitOp, first, last int64, filters []*bitmap.Den
 func (s *Sliced) keepEqual(block []uint64, start int, value int64) {
 	for i, plane := range s.planes {
 		simd.Combine([2]simd.BitOp{simd.AndNot, simd.And}[value>>i&1], block, block, plane[start:])
+		// Each plane drops about half of the rows, so from here on there are often none.
+		if i >= 15 && i%2 == 1 && simd.OnesCount(block) == 0 {
+			return
+		}
 	}
 }
 

@@ -35,10 +35,6 @@ func Words(n int) []uint64 {
 	return words[:n:n]
 }
 
-// Aligned returns words from its first cache line boundary on, so it needs a line
-// to spare. A stack may move, but only by whole lines.
-func Aligned(words []uint64) []uint64 { return words[padding(Bytes(words), CacheLine)/8:] }
-
 // Bytes returns the memory of s, in the machine's byte order. The view covers
 // exactly that memory and keeps it alive; writing through it is sound only if T
 // holds no pointers.

@@ -25,6 +25,42 @@ func CombineCount(op BitOp, a, b []uint64) uint64 { return combineCount(op, a, b
 // OnesCount returns the number of one bits in words.
 func OnesCount(words []uint64) uint64 { return onesCount(words) }
 
+// Fold computes sets[0][i] op sets[1][i] op … for each i from start up to end, reading
+// each set once. If dst is nil it returns the number of one bits. Otherwise it stores
+// the words at the same indexes of dst, which may be one of the sets, and returns 0.
+func Fold(op BitOp, dst []uint64, sets [][]uint64, start, end int) (count uint64) {
+	_ = sets[0][start:end]
+	for _, words := range sets {
+		_ = words[:end:len(words)]
+	}
+	if dst != nil {
+		_ = dst[:end:len(dst)]
+	}
+	for step := max(chunkWords/len(sets), 256) &^ 31; start < end; start += step {
+		count += foldChunk(op, dst, sets, start, min(start+step, end))
+	}
+	return count
+}
+
+// foldBlocks is Fold's twin. It builds a block at a time in the first-level cache.
+func foldBlocks(op BitOp, dst []uint64, sets [][]uint64, start, end int) (count uint64) {
+	var scratch [256]uint64
+	for ; start < end; start += len(scratch) {
+		n := min(len(scratch), end-start)
+		block := sets[0][start:][:n]
+		for _, words := range sets[1:] {
+			Combine(op, scratch[:n], block, words[start:])
+			block = scratch[:n]
+		}
+		if dst == nil {
+			count += onesCount(block)
+		} else {
+			copy(dst[start:], block)
+		}
+	}
+	return count
+}
+
 func combinePortable(op BitOp, dst, a, b []uint64) {
 	switch op {
 	case And:

@@ -50,6 +50,16 @@ func onesCount(words []uint64) uint64 {
 	}
 }
 
+func foldChunk(op BitOp, dst []uint64, sets [][]uint64, start, end int) uint64 {
+	if level == AVX512 {
+		return foldAVX512(op, dst, sets, start, end)
+	}
+	return foldBlocks(op, dst, sets, start, end)
+}
+
+//go:noescape
+func foldAVX512(op BitOp, dst []uint64, sets [][]uint64, start, end int) uint64
+
 // The AVX-512 forms take any n, and the AVX2 forms a positive multiple of 4.
 
 //go:noescape

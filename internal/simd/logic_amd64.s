@@ -8,7 +8,6 @@
 
 // DISPATCH jumps to the loop for the BitOp in BX; And falls through.
 #define DISPATCH \
-	XORL AX, AX         \
 	CMPB BX, $const_Or  \
 	JEQ  or             \
 	CMPB BX, $const_Xor \
@@ -65,6 +64,7 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-40
 	MOVQ    a+16(FP), SI
 	MOVQ    b+24(FP), DX
 	MOVQ    n+32(FP), CX
+	XORL AX, AX
 	DISPATCH
 	LOOP512(STORE, STORE_MASKED, VPANDQ, and, andOne, andLast)
 	LOOP512(STORE, STORE_MASKED, VPORQ, or, orOne, orLast)
@@ -113,6 +113,7 @@ TEXT ·combineCountAVX512(SB), NOSPLIT, $0-40
 	MOVQ    b+16(FP), DX
 	MOVQ    n+24(FP), CX
 	CLEAR_SUMS
+	XORL AX, AX
 	DISPATCH
 	LOOP512(COUNT, COUNT_MASKED, VPANDQ, and, andOne, andLast)
 	LOOP512(COUNT, COUNT_MASKED, VPORQ, or, orOne, orLast)
@@ -146,6 +147,91 @@ done:
 	MOVQ AX, ret+16(FP)
 	RET
 
+// A stripe is 32 words of the result, in Z0 to Z3. K1 to K4 leave out the words past the end.
+#define LOAD_STRIPE(a, b, c, d) \
+	MOVQ        (DX), SI              \
+	VMOVDQU64.Z (SI)(AX*8), K1, a     \
+	VMOVDQU64.Z 64(SI)(AX*8), K2, b   \
+	VMOVDQU64.Z 128(SI)(AX*8), K3, c  \
+	VMOVDQU64.Z 192(SI)(AX*8), K4, d
+
+// FOLD takes each further set into the stripe. DX walks the slice headers up to R9.
+#define FOLD(OP, loop) \
+loop:                           \
+	ADDQ $24, DX                \
+	CMPQ DX, R9                 \
+	JEQ  folded                 \
+	LOAD_STRIPE(Z6, Z7, Z8, Z9) \
+	OP   Z0, Z6, Z0             \
+	OP   Z1, Z7, Z1             \
+	OP   Z2, Z8, Z2             \
+	OP   Z3, Z9, Z3             \
+	JMP  loop
+
+// func foldAVX512(op BitOp, dst []uint64, sets [][]uint64, start, end int) uint64
+TEXT ·foldAVX512(SB), NOSPLIT, $0-80
+	MOVBLZX op+0(FP), BX
+	MOVQ    dst_base+8(FP), DI
+	MOVQ    sets_base+32(FP), R8
+	MOVQ    sets_len+40(FP), R9
+	LEAQ    (R9)(R9*2), R9
+	LEAQ    (R8)(R9*8), R9
+	MOVQ    start+56(FP), AX     // in words, here
+	MOVQ    end+64(FP), CX
+	SUBQ    AX, CX
+	CLEAR_SUMS
+	MOVL    $-1, R10
+	CMPQ    CX, $32
+	JGE     masks
+
+last:
+	BZHIL CX, R10, R10
+
+masks:
+	KMOVD    R10, K1
+	KSHIFTRD $8, K1, K2
+	KSHIFTRD $16, K1, K3
+	KSHIFTRD $24, K1, K4
+
+stripe:
+	MOVQ R8, DX
+	LOAD_STRIPE(Z0, Z1, Z2, Z3)
+	DISPATCH
+	FOLD(VPANDQ, and)
+	FOLD(VPORQ, or)
+	FOLD(VPXORQ, xor)
+	FOLD(VPANDNQ, andNot)
+
+folded:
+	TESTQ     DI, DI
+	JEQ       count
+	VMOVDQU64 Z0, K1, (DI)(AX*8)
+	VMOVDQU64 Z1, K2, 64(DI)(AX*8)
+	VMOVDQU64 Z2, K3, 128(DI)(AX*8)
+	VMOVDQU64 Z3, K4, 192(DI)(AX*8)
+	JMP       next
+
+count:
+	VPOPCNTQ Z0, Z0
+	VPOPCNTQ Z1, Z1
+	VPOPCNTQ Z2, Z2
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z1, Z0, Z0
+	VPADDQ   Z3, Z2, Z2
+	VPADDQ   Z0, Z4, Z4
+	VPADDQ   Z2, Z5, Z5
+
+next:
+	ADDQ  $32, AX
+	SUBQ  $32, CX
+	CMPQ  CX, $32
+	JGE   stripe
+	TESTQ CX, CX
+	JGT   last
+	TOTAL512
+	MOVQ  AX, ret+72(FP)
+	RET
+
 // LOOP256 leaves each vector of results in Y0 for USE.
 #define LOOP256(USE, OP, loop) \
 loop:                          \
@@ -166,6 +252,7 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-40
 	MOVQ    a+16(FP), SI
 	MOVQ    b+24(FP), DX
 	MOVQ    n+32(FP), CX
+	XORL AX, AX
 	DISPATCH
 	LOOP256(STORE256, VPAND, and)
 	LOOP256(STORE256, VPOR, or)
@@ -202,6 +289,7 @@ TEXT ·combineCountAVX2(SB), NOSPLIT, $0-40
 	VBROADCASTI128 nibbleOnes<>+0(SB), Y8
 	VPBROADCASTQ   nibbleOnes<>+16(SB), Y9
 	CLEAR_SUMS
+	XORL AX, AX
 	DISPATCH
 	LOOP256(COUNT256, VPAND, and)
 	LOOP256(COUNT256, VPOR, or)

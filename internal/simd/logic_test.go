@@ -47,9 +47,17 @@ func TestLogicKernelsMatchPlainLoops(t *testing.T) {
 				require.True(t, slices.Equal(want, got), "op %d, length %d", op, n)
 				require.Equal(t, ones, simd.CombineCount(op, a, b), "op %d, length %d", op, n)
 				require.Equal(t, ones, simd.OnesCount(got[:n]), "length %d", n)
+
+				// Fold takes in a third operand, over all but the first few words.
+				start, sets := min(n, 3), [][]uint64{a, b, right[9:]}
+				simd.Combine(op, want[start:n], want[start:], right[9+start:])
+				require.Zero(t, simd.Fold(op, got, sets, start, n))
+				require.True(t, slices.Equal(want, got), "op %d, length %d", op, n)
+				require.Equal(t, simd.OnesCount(want[start:n]), simd.Fold(op, nil, sets, start, n), "op %d, length %d", op, n)
 			}
 		}
 		require.Panics(t, func() { simd.Combine(simd.Or, left[:8], left[:8], right[:7]) })
+		require.Panics(t, func() { simd.Fold(simd.Or, nil, [][]uint64{left, right[:7]}, 0, 8) })
 		require.Panics(t, func() { simd.CombineCount(simd.Or, left[:8], right[:7]) })
 	})
 }

@@ -14,8 +14,10 @@ DATA ascending<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL ascending<>(SB), RODATA|NOPTR, $64
 
 // COMPRESS packs the positions of the ones in the word at (SI) into the bytes of
-// Z1. It leaves their number in BX, and that many low bits set in K2.
+// Z1. It leaves their number in BX, and that many low bits set in K2. Clearing Z1
+// keeps AMD's cores from waiting for its old value.
 #define COMPRESS \
+	VPXOR         X1, X1, X1 \
 	KMOVQ         (SI), K1   \
 	POPCNTQ       (SI), BX   \
 	VPCOMPRESSB.Z Z0, K1, Z1 \
@@ -104,6 +106,7 @@ pack:
 	VPTESTMB      Z1, Z1, K1
 	KMOVQ         K1, BX
 	POPCNTQ       BX, BX
+	VPXOR         X2, X2, X2
 	VPCOMPRESSB.Z Z1, K1, Z1
 	VPCOMPRESSB.Z Z0, K1, Z2
 	VPMOVZXBW     X2, Y5

@@ -3,13 +3,37 @@ package blocks
 import (
 	"iter"
 	"math/bits"
+
+	"example.com/ashlar.git/internal/simd"
 )
 
 // Contains reports whether key is a member.
 func (s *Set) Contains(key uint64) bool {
 	n, b := s.block(key)
-	_, found := b.find(n.keys, key)
-	return found
+	return b.holds(n.keys, key)
+}
+
+// ContainsMany sets found[i] to whether keys[i] is a member. It finds several blocks
+// before it looks into any, so that their cache misses overlap.
+func (s *Set) ContainsMany(keys []uint64, found []bool) {
+	var batch [16]struct {
+		bounds
+		keys []uint64
+	}
+	for len(keys) > 0 {
+		n := min(len(keys), len(batch))
+		for i, key := range keys[:n] {
+			block, b := s.block(key)
+			if batch[i].bounds, batch[i].keys = b, block.keys; len(block.keys) > window {
+				near := block.keys[b.guess(block.keys, key):]
+				simd.PrefetchMany(near, windowLines[:])
+			}
+		}
+		for i, key := range keys[:n] {
+			found[i] = batch[i].holds(batch[i].keys, key)
+		}
+		keys, found = keys[n:], found[n:]
+	}
 }
 
 // RunFrom returns the run that starts at the first member at or above key, or
@@ -98,7 +122,7 @@ type bounds struct{ first, last uint64 }
 
 // route returns the index and the bounds of the child where key belongs.
 func (n *node) route(key uint64, b bounds) (int, bounds) {
-	i := CountThrough(n.keys, key)
+	i := b.countThrough(n.keys, key)
 	if i > 0 {
 		b.first = n.keys[i-1]
 	}
@@ -106,6 +130,11 @@ func (n *node) route(key uint64, b bounds) (int, bounds) {
 		b.last = n.keys[i] - 1
 	}
 	return i, b
+}
+
+// holds reports whether a block has key, with no branch on the answer.
+func (b bounds) holds(keys []uint64, key uint64) bool {
+	return len(keys) > 0 && keys[max(b.countThrough(keys, key), 1)-1] == key
 }
 
 // find returns where key is in a block, or where it would go.
@@ -117,17 +146,29 @@ func (b bounds) find(keys []uint64, key uint64) (i int, found bool) {
 	return i, false
 }
 
-// countThrough is [CountThrough] for a block, which is likely not in the cache. It
+// A window is the keys that a search of a node looks at first: four cache lines, and one more key.
+const (
+	line   = 8
+	window = 4 * line
+)
+
+var windowLines = [...]uint32{0, line, 2 * line, 3 * line, window}
+
+// guess returns the start of the window where key would be if the keys were evenly spread.
+func (b bounds) guess(keys []uint64, key uint64) int {
+	// Halving keeps the numbers in int64, which converts to float64 in one instruction.
+	share := float64(int64((key-b.first)>>1)) / (float64(int64((b.last-b.first)>>1)) + 1)
+	return min(max(int(share*float64(len(keys)))-window/2, 0), len(keys)-window-1)
+}
+
+// countThrough is [CountThrough] for a node, which is likely not in the cache. It
 // interpolates between the bounds and loads the few cache lines around the guess
 // all at once, where a binary search would wait for one after another.
 func (b bounds) countThrough(keys []uint64, key uint64) int {
-	const line, window = 8, 4 * 8
 	if len(keys) <= window {
 		return CountThrough(keys, key)
 	}
-	// Halving keeps the numbers in int64, which converts to float64 in one instruction.
-	share := float64(int64((key-b.first)>>1)) / (float64(int64((b.last-b.first)>>1)) + 1)
-	start := min(max(int(share*float64(len(keys)))-window/2, 0), len(keys)-window-1)
+	start := b.guess(keys, key)
 	near := (*[window + 1]uint64)(keys[start:])
 	lines := atMost(near[line], key) + atMost(near[2*line], key) + atMost(near[3*line], key)
 	switch {
