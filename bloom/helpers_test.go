@@ -3,6 +3,8 @@ package bloom_test
 import (
 	"fmt"
 	"math"
+	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -101,9 +103,16 @@ func requireRate(t *testing.T, f membership[uint64], rate float64, probes int) {
 	require.InDelta(t, expected, hits, 5*math.Sqrt(expected)+0.02*expected+2, "%+v", f.Config())
 }
 
-// scaled returns n, or a tenth of it under -short.
+// quick reports whether to test less: under -short, and under the race detector,
+// which slows the atomic loads of a lookup a hundredfold.
+func quick() bool {
+	info, ok := debug.ReadBuildInfo()
+	return testing.Short() || ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// scaled returns n, or a tenth of it if quick.
 func scaled(n int) int {
-	if testing.Short() {
+	if quick() {
 		return n / 10
 	}
 	return n

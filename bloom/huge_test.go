@@ -1,5 +1,3 @@
-//go:build !race
-
 package bloom_test
 
 import (
@@ -30,7 +28,7 @@ func (c *bitCounter) Write(p []byte) (int, error) {
 }
 
 func TestMoreThanFourBillionBits(t *testing.T) {
-	if testing.Short() || strconv.IntSize == 32 {
+	if quick() || strconv.IntSize == 32 {
 		t.Skip("needs 600 MiB in one piece")
 	}
 	eachLayout(t, func(t *testing.T, layout bloom.Layout) {

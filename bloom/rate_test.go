@@ -15,7 +15,7 @@ func TestMeasuredRateHoldsAtCapacity(t *testing.T) {
 	keys := sequence(0, 2_000_000)
 	eachLayout(t, func(t *testing.T, layout bloom.Layout) {
 		for _, capacity := range []int{1, 10, 100, 3000, 100_000, 2_000_000} {
-			if testing.Short() && capacity > 3000 {
+			if quick() && capacity > 3000 {
 				break
 			}
 			for i, rate := range []float64{0.5, 0.1, 0.01, 1e-3, 1e-4, 1e-6} {

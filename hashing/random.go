@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"reflect"
 	"unsafe"
+
+	"example.com/ashlar.git/internal/simd"
 )
 
 // Random hashes any comparable key under a secret seed, for in-memory tables
@@ -12,28 +14,32 @@ import (
 // another process, so they are never stored. It is safe for concurrent use.
 // Make one with [NewRandom].
 type Random[K comparable] struct {
-	seed maphash.Seed
-	// Secrets drawn from the seed, for integer keys alone. left is then odd.
-	left, right uint64
+	seed        maphash.Seed
+	left, right uint64 // secrets drawn from the seed, for integers
+	kind        kind
 }
 
 // NewRandom returns a hasher with a new random seed.
 func NewRandom[K comparable]() Random[K] {
-	r := Random[K]{seed: maphash.MakeSeed()}
-	if k, _ := kindOf(reflect.TypeFor[K]()); k == kindSigned || k == kindUnsigned {
-		r.left, r.right = maphash.Comparable(r.seed, 0)|1, maphash.Comparable(r.seed, 1)
+	seed := maphash.MakeSeed()
+	k, _ := kindOf(reflect.TypeFor[K]())
+	if k == kindString && simd.Best() != simd.Portable {
+		k = kindUnresolved // Comparable is the faster for text, except under purego, where it uses reflection
 	}
-	return r
+	return Random[K]{seed: seed, left: maphash.String(seed, "left"), right: maphash.String(seed, "right"), kind: k}
 }
 
 // Sum returns the hash of key. Keys that are == have the same hash.
 func (r Random[K]) Sum(key K) uint64 {
-	if unsafe.Sizeof(key) > 8 || r.left == 0 {
-		return maphash.Comparable(r.seed, key)
+	switch size := unsafe.Sizeof(key); {
+	case size <= 8 && (r.kind == kindSigned || r.kind == kindUnsigned):
+		// Two keyed wide multiplies, in the manner of wyhash, cost less than the calls inside maphash.
+		x := asInteger(&key, false)
+		hi, lo := bits.Mul64(x^r.left, bits.RotateLeft64(x, 32)^r.right)
+		hi, lo = bits.Mul64(hi^r.left, lo^r.right)
+		return hi ^ lo
+	case size == unsafe.Sizeof("") && r.kind == kindString:
+		return maphash.String(r.seed, asString(&key))
 	}
-	// Two keyed wide multiplies, in the manner of wyhash, cost less than the calls inside maphash.
-	x := asInteger(&key, false)
-	hi, lo := bits.Mul64(x^r.left, bits.RotateLeft64(x, 32)^r.right)
-	hi, lo = bits.Mul64(hi^r.left, lo^r.right)
-	return hi ^ lo
+	return maphash.Comparable(r.seed, key)
 }

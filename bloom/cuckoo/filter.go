@@ -92,7 +92,7 @@ func NewWith[K any](h hashing.Hasher[K], cfg Config) (*Filter[K], error) {
 func (f *Filter[K]) Add(key K) error { return f.add(f.hasher.Sum(key)) }
 
 func (f *Filter[K]) add(hash uint64) error {
-	if f.isZero() || !f.table.insert(f.table.locate(hash)) {
+	if uint64(f.len) == bucketSlots*f.table.buckets || !f.table.insert(f.table.locate(hash)) {
 		return ErrFull
 	}
 	f.len++

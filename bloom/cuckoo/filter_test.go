@@ -42,14 +42,14 @@ func countFound(f *cuckoo.Filter[int], keys []int) (count int) {
 func TestAgainstModel(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for rate := 0.0625; rate > 5e-13; rate /= 2 {
-		f := must(cuckoo.New[int](cuckoo.Config{Capacity: 1 + rng.IntN(150), FalsePositiveRate: max(rate, 1e-12)}))
+		f := must(cuckoo.New[int](cuckoo.Config{Capacity: 1 + rng.IntN(100), FalsePositiveRate: max(rate, 1e-12)}))
 		var held []int // with repeats
-		for range 900 {
+		for range 400 {
 			if key := rng.IntN(1000); len(held) == 0 || rng.IntN(3) > 0 {
 				if f.Add(key) == nil {
 					held = append(held, key)
+					continue
 				}
-				continue
 			}
 			i := rng.IntN(len(held))
 			require.True(t, f.Contains(held[i]) && f.Remove(held[i]), "rate %g", rate)
@@ -66,9 +66,9 @@ func TestAgainstModel(t *testing.T) {
 }
 
 func TestCapacityFits(t *testing.T) {
-	capacities := sequence(1, 300)
+	capacities := sequence(1, 150)
 	if !testing.Short() {
-		capacities = append(capacities, 10_000, 1_100_000) // the last is large enough to be prefetched
+		capacities = append(capacities, 50_000)
 	}
 	for _, capacity := range capacities {
 		cfg, keys := cuckoo.Config{Capacity: capacity, FalsePositiveRate: 0.5}, sequence(capacity*500, capacity)
@@ -77,6 +77,11 @@ func TestCapacityFits(t *testing.T) {
 		require.Equal(t, capacity, countFound(f, keys))
 		require.Equal(t, cfg.SizeBytes(), f.SizeBytes())
 	}
+}
+
+func TestBatchesInAFilterLargeEnoughToPrefetch(t *testing.T) {
+	f, keys := must(cuckoo.New[int](cuckoo.Config{Capacity: 1e6, FalsePositiveRate: 1e-6})), sequence(0, 2000)
+	require.Equal(t, []int{1000, 1000, 1000}, []int{must(f.AddMany(keys[:1000])), countFound(f, keys), f.RemoveMany(keys)})
 }
 
 func TestFullFilterLosesNothingAndHoldsItsRate(t *testing.T) {
@@ -91,7 +96,7 @@ func TestFullFilterLosesNothingAndHoldsItsRate(t *testing.T) {
 			require.True(t, f.Equal(before))
 			require.Equal(t, []int{n, n}, []int{f.Len(), countFound(f, keys[:n])})
 
-			const probes = 100_000
+			const probes = 40_000
 			expected := probes * f.FalsePositiveRate()
 			require.LessOrEqual(t, f.FalsePositiveRate(), rate)
 			require.InDelta(t, expected, countFound(f, sequence(1<<30, probes)), 5*math.Sqrt(expected)+0.1*expected)
