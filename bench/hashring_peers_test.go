@@ -103,6 +103,8 @@ func hashringBuraksezer(names []string) hashringLibrary {
 	partitions := 271
 	if len(names) > 100 {
 		partitions = 7919
+	} else if len(names) > 30 {
+		partitions = 1009
 	}
 	c := buraksezer.New(members, buraksezer.Config{Hasher: hashringXXH64{}, PartitionCount: partitions})
 	return hashringLibrary{
