@@ -1,6 +1,10 @@
 package skiplist
 
-import "example.com/ashlar.git/internal/simd"
+import (
+	"unsafe"
+
+	"example.com/ashlar.git/internal/simd"
+)
 
 const blockSlots = simd.OrderSlots
 
@@ -13,8 +17,8 @@ const blockSlots = simd.OrderSlots
 type block[K, V any] struct {
 	parent     *block[K, V]
 	prev, next *block[K, V]
-	down       *links[K, V] // nil in a leaf
-	id         uint32       // of a leaf, in the locator
+	level      int    // 0 in a leaf
+	id         uint32 // of a leaf, in the locator
 	parentSlot uint8
 	runEnd     uint8 // the position after the latest insertion; 0 if there was none
 	simd.Order
@@ -30,6 +34,26 @@ type links[K, V any] struct {
 	children [blockSlots]*block[K, V]
 }
 
+// An upperBlock is how a block above the leaves is allocated.
+type upperBlock[K, V any] struct {
+	block[K, V]
+	links[K, V]
+}
+
+func newBlock[K, V any](level int) *block[K, V] {
+	if level == 0 {
+		return new(block[K, V])
+	}
+	upper := new(upperBlock[K, V])
+	upper.level = level
+	return &upper.block
+}
+
+// down returns the links of b, which must not be a leaf. That is sound because
+// newBlock makes every such block the first field of an upperBlock. A pointer to
+// the links would cost one more cache miss on each level.
+func (b *block[K, V]) down() *links[K, V] { return &(*upperBlock[K, V])(unsafe.Pointer(b)).links }
+
 func (b *block[K, V]) probeAt(position int) probe[K] {
 	slot := b.Slot(position)
 	return probe[K]{b.keys[slot], b.ties[slot], b.items[slot].member}
@@ -40,17 +64,17 @@ func (b *block[K, V]) setProbe(slot int, p probe[K]) {
 }
 
 func (b *block[K, V]) adopt(slot int, child *block[K, V], start uint64) {
-	b.down.children[slot], b.down.starts[slot] = child, start
+	b.down().children[slot], b.down().starts[slot] = child, start
 	child.parent, child.parentSlot = b, uint8(slot)
 }
 
 // start returns how many of the items under b's parent come before b's.
-func (b *block[K, V]) start() uint64 { return b.parent.down.starts[b.parentSlot%blockSlots] }
+func (b *block[K, V]) start() uint64 { return b.parent.down().starts[b.parentSlot%blockSlots] }
 
 // shiftStarts adds delta to all starts of an upper block.
 func (b *block[K, V]) shiftStarts(delta uint64) {
-	for slot := range b.down.starts {
-		b.down.starts[slot] += delta
+	for slot := range b.down().starts {
+		b.down().starts[slot] += delta
 	}
 }
 
@@ -58,7 +82,7 @@ func (b *block[K, V]) shiftStarts(delta uint64) {
 func (b *block[K, V]) recount(delta int) {
 	// Nothing starts after the last block of a level, so appending is free.
 	for ; b.next != nil; b = b.parent {
-		b.parent.AddAfter(&b.parent.down.starts, int(b.parentSlot), uint64(delta))
+		b.parent.AddAfter(&b.parent.down().starts, int(b.parentSlot), uint64(delta))
 	}
 }
 
@@ -78,8 +102,8 @@ func (b *block[K, V]) vacate(position, n int) {
 	for i := range n {
 		slot := b.Slot(position + i)
 		b.items[slot] = item[K, V]{}
-		if b.down != nil {
-			b.down.children[slot] = nil
+		if b.level > 0 {
+			b.down().children[slot] = nil
 		}
 	}
 	b.Remove(position, n)

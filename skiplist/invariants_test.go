@@ -42,7 +42,7 @@ func (z *SortedSet[M, S]) Shape() (leaves, height int) {
 	for leaf := z.list.head; leaf != nil; leaf = leaf.next {
 		leaves++
 	}
-	return leaves, z.list.height
+	return leaves, z.list.root.level
 }
 
 func (l *list[K, V]) checkInvariants() error {
@@ -59,15 +59,15 @@ func (l *list[K, V]) checkInvariants() error {
 		return fmt.Errorf("a walk gives %d items of %d", count, l.len)
 	}
 	if l.root == nil {
-		if l.len != len(l.few) || l.len > maxFew || l.head != nil || l.tail != nil || l.height != 0 {
+		if l.len != len(l.few) || l.len > maxFew || l.head != nil || l.tail != nil {
 			return errors.New("a list of few is inconsistent")
 		}
 		return nil
 	}
-	if l.few != nil || l.root.parent != nil || l.height > 0 && l.root.Len < 2 || l.head.prev != nil {
+	if l.few != nil || l.root.parent != nil || l.root.level > 0 && l.root.Len < 2 || l.head.prev != nil {
 		return errors.New("the root is inconsistent")
 	}
-	last := make([]*block[K, V], l.height+1)
+	last := make([]*block[K, V], l.root.level+1)
 	count, err := l.checkBlock(l.root, last)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (l *list[K, V]) checkInvariants() error {
 // each level, leaves first.
 func (l *list[K, V]) checkBlock(b *block[K, V], last []*block[K, V]) (count int, err error) {
 	level := len(last) - 1
-	if b.Len == 0 || (b.down == nil) != (level == 0) || b.prev != last[level] || b.prev != nil && b.prev.next != b {
+	if b.Len == 0 || b.level != level || b.prev != last[level] || b.prev != nil && b.prev.next != b {
 		return 0, fmt.Errorf("a block of level %d is empty or badly linked", level)
 	}
 	last[level] = b
@@ -98,7 +98,7 @@ func (l *list[K, V]) checkBlock(b *block[K, V], last []*block[K, V]) (count int,
 		if level == 0 {
 			want, count = l.probeOf(&b.items[slot]), count+1
 		} else {
-			child := b.down.children[slot]
+			child := b.down().children[slot]
 			if child.parent != b || int(child.parentSlot) != slot || child.start() != uint64(count) {
 				return 0, fmt.Errorf("a link of level %d has the wrong parent or start", level)
 			}
@@ -113,7 +113,7 @@ func (l *list[K, V]) checkBlock(b *block[K, V], last []*block[K, V]) (count int,
 		}
 	}
 	for slot := range used {
-		if !used[slot] && (!reflect.ValueOf(&b.items[slot]).Elem().IsZero() || level > 0 && b.down.children[slot] != nil) {
+		if !used[slot] && (!reflect.ValueOf(&b.items[slot]).Elem().IsZero() || level > 0 && b.down().children[slot] != nil) {
 			return 0, errors.New("a free slot keeps something reachable")
 		}
 	}

@@ -24,7 +24,6 @@ type list[K, V any] struct {
 	head, tail *block[K, V]   // the first and last leaves
 	locator    *locator[K, V] // nil in a Map, and while root is nil
 	len        int
-	height     int    // the number of levels above the leaves
 	arrivals   uint64 // the arrival of the next item
 	version    uint64 // changes whenever places do
 }
@@ -69,11 +68,11 @@ func (l *list[K, V]) seek(rank int) place[K, V] {
 		return place[K, V]{l.tail, rank - (l.len - l.tail.Len)}
 	}
 	b := l.root
-	for range l.height {
-		_, after := b.Search(&b.down.starts, nil, uint64(rank), 0)
+	for range b.level {
+		_, after := b.Search(&b.down().starts, nil, uint64(rank), 0)
 		slot := b.Slot(after - 1)
-		rank -= int(b.down.starts[slot])
-		b = b.down.children[slot]
+		rank -= int(b.down().starts[slot])
+		b = b.down().children[slot]
 	}
 	return place[K, V]{b, rank}
 }
@@ -173,7 +172,7 @@ func (l *list[K, V]) removeRanks(lo, hi int) {
 
 // useBlocks moves the items from the slice to a leaf, and returns it.
 func (l *list[K, V]) useBlocks() *block[K, V] {
-	leaf := new(block[K, V])
+	leaf := newBlock[K, V](0)
 	for position := range l.few {
 		slot := leaf.Insert(position)
 		leaf.setProbe(slot, l.probeOf(&l.few[position]))
@@ -212,12 +211,13 @@ func (l *list[K, V]) clone() list[K, V] {
 
 // cloneBlock copies b and all below it into l, and links the copy after prev.
 func (l *list[K, V]) cloneBlock(b, prev *block[K, V]) *block[K, V] {
-	c := new(*b)
+	c := newBlock[K, V](b.level)
+	*c = *b
 	c.prev = prev
 	if prev != nil {
 		prev.next = c
 	}
-	if b.down == nil {
+	if b.level == 0 {
 		if l.tail = c; prev == nil {
 			l.head = c
 		}
@@ -226,15 +226,14 @@ func (l *list[K, V]) cloneBlock(b, prev *block[K, V]) *block[K, V] {
 		}
 		return c
 	}
-	c.down = new(links[K, V])
 	var child *block[K, V]
 	if prev != nil {
-		child = prev.down.children[prev.Slot(prev.Len-1)]
+		child = prev.down().children[prev.Slot(prev.Len-1)]
 	}
 	for position := range b.Len {
 		slot := b.Slot(position)
-		child = l.cloneBlock(b.down.children[slot], child)
-		c.adopt(slot, child, b.down.starts[slot])
+		child = l.cloneBlock(b.down().children[slot], child)
+		c.adopt(slot, child, b.down().starts[slot])
 	}
 	return c
 }

@@ -48,7 +48,8 @@ func (b *block[K, V]) cutFor(position int) int {
 
 // split moves the entries from position cut on to a new block after b.
 func (l *list[K, V]) split(b *block[K, V], cut int) *block[K, V] {
-	right := &block[K, V]{prev: b, next: b.next}
+	right := newBlock[K, V](b.level)
+	right.prev, right.next = b, b.next
 	if b.next != nil {
 		b.next.prev = right
 	}
@@ -56,9 +57,7 @@ func (l *list[K, V]) split(b *block[K, V], cut int) *block[K, V] {
 	if b == l.tail {
 		l.tail = right
 	}
-	if b.down != nil {
-		right.down = new(links[K, V])
-	} else if l.locator != nil {
+	if b.level == 0 && l.locator != nil {
 		l.locator.register(right)
 	}
 	l.move(b, cut, right)
@@ -68,13 +67,12 @@ func (l *list[K, V]) split(b *block[K, V], cut int) *block[K, V] {
 // promote enters right, which was just split off left, in the level above.
 func (l *list[K, V]) promote(left, right *block[K, V]) {
 	if left == l.root {
-		l.root = &block[K, V]{down: new(links[K, V])}
-		l.height++
+		l.root = newBlock[K, V](left.level + 1)
 		l.put(l.root, 0, left.probeAt(0), left, 0)
 	}
 	leftItems := uint64(left.Len)
-	if right.down != nil {
-		leftItems = right.down.starts[right.Slot(0)]
+	if right.level > 0 {
+		leftItems = right.down().starts[right.Slot(0)]
 		right.shiftStarts(-leftItems)
 	}
 	position := left.parent.Position(int(left.parentSlot))
@@ -83,7 +81,7 @@ func (l *list[K, V]) promote(left, right *block[K, V]) {
 
 // move appends the entries of from, from position first on, to to.
 func (l *list[K, V]) move(from *block[K, V], first int, to *block[K, V]) {
-	n, located := from.Len-first, from.down == nil && l.locator != nil
+	n, located := from.Len-first, from.level == 0 && l.locator != nil
 	if located {
 		l.locator.prefetch(place[K, V]{from, first}, n)
 	}
@@ -91,8 +89,8 @@ func (l *list[K, V]) move(from *block[K, V], first int, to *block[K, V]) {
 		old, slot := from.Slot(first+i), to.Insert(to.Len)
 		to.keys[slot], to.ties[slot] = from.keys[old], from.ties[old]
 		to.hashes[slot], to.items[slot] = from.hashes[old], from.items[old]
-		if from.down != nil {
-			to.adopt(slot, from.down.children[old], from.down.starts[old])
+		if from.level > 0 {
+			to.adopt(slot, from.down().children[old], from.down().starts[old])
 		}
 	}
 	if located {
@@ -108,10 +106,9 @@ func (l *list[K, V]) take(b *block[K, V], position, n int) {
 	b.vacate(position, n)
 	switch {
 	case b == l.root:
-		for l.root.down != nil && l.root.Len == 1 {
-			l.root = l.root.down.children[l.root.Slot(0)]
+		for l.root.level > 0 && l.root.Len == 1 {
+			l.root = l.root.down().children[l.root.Slot(0)]
 			l.root.parent = nil
-			l.height--
 		}
 		return
 	case b.Len == 0:
@@ -137,7 +134,7 @@ func (l *list[K, V]) merge(left, right *block[K, V]) bool {
 	if left.Len+right.Len > limit || left.parent != right.parent {
 		return false
 	}
-	if right.down != nil {
+	if right.level > 0 {
 		right.shiftStarts(right.start() - left.start())
 	}
 	l.move(right, 0, left)
@@ -159,7 +156,7 @@ func (l *list[K, V]) unlink(b *block[K, V]) {
 	if b == l.tail {
 		l.tail = b.prev
 	}
-	if b.down == nil && l.locator != nil {
+	if b.level == 0 && l.locator != nil {
 		l.locator.unregister(b)
 	}
 	l.take(b.parent, b.parent.Position(int(b.parentSlot)), 1)

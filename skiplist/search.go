@@ -23,12 +23,12 @@ func (l *list[K, V]) leafFor(p probe[K]) *block[K, V] {
 		return tail // rising input takes O(1)
 	}
 	b := l.root
-	for range l.height {
+	for range b.level {
 		position, found := l.searchBlock(b, p)
 		if !found {
 			position = max(position-1, 0)
 		}
-		b = b.down.children[b.Slot(position)]
+		b = b.down().children[b.Slot(position)]
 	}
 	return b
 }
@@ -76,11 +76,11 @@ func (l *list[K, V]) countKeysBelow(key uint64) (count int) {
 	}
 	for b := l.root; ; {
 		position, _ := b.Search(&b.keys, nil, key, 0)
-		if b.down == nil || position == 0 {
+		if b.level == 0 || position == 0 {
 			return count + position
 		}
 		slot := b.Slot(position - 1)
-		count += int(b.down.starts[slot])
-		b = b.down.children[slot]
+		count += int(b.down().starts[slot])
+		b = b.down().children[slot]
 	}
 }

@@ -43,6 +43,10 @@ type SortedSet[M comparable, S Score] struct {
 	hasher hashing.Random[M] // made with the list's locator
 }
 
+// The compiler passes on the bodies of other packages' small functions only if it has
+// inlined them here. Without an instance of its own, a user's would call each one.
+var _ SortedSet[string, float64]
+
 // An Entry is a member with its score and its rank in the whole set.
 type Entry[M comparable, S Score] struct {
 	Rank   int
