@@ -1,6 +1,11 @@
 package skiplist
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+
+	"example.com/ashlar.git/internal/simd"
+)
 
 // A list is the blocked skip list under both SortedSet and Map.
 //
@@ -30,11 +35,14 @@ type list[K, V any] struct {
 
 const (
 	// A slice turns into blocks when it passes maxFew items, and back at half that.
-	maxFew = 16
+	maxFew = 20
 
 	// cachedLen is about the most items that stay in a core's own cache. Longer
 	// lists prefetch.
 	cachedLen = 1 << 14
+
+	// maxPrefetch is the most bytes worth loading on a guess.
+	maxPrefetch = 3 << 10
 )
 
 // A place is a position in a leaf, or in few if leaf is nil. It is valid until
@@ -74,7 +82,17 @@ func (l *list[K, V]) seek(rank int) place[K, V] {
 		rank -= int(b.down().starts[slot])
 		b = b.down().children[slot]
 	}
+	l.prefetchItems(b)
 	return place[K, V]{b, rank}
+}
+
+// prefetchItems starts loading a leaf's items. Waiting to learn which of them are
+// wanted would take longer than loading all.
+func (l *list[K, V]) prefetchItems(leaf *block[K, V]) {
+	if l.len > cachedLen && unsafe.Sizeof(leaf.items) <= maxPrefetch {
+		simd.PrefetchAll(&leaf.Order)
+		simd.PrefetchAll(&leaf.items)
+	}
 }
 
 // rank returns the number of items before the place.
@@ -108,6 +126,9 @@ func (l *list[K, V]) pop(rank int) (member K, value V, ok bool) {
 	member, value = it.member, it.value
 	if l.locator != nil {
 		l.locator.forget(at, 1)
+		if l.len > cachedLen {
+			l.locator.prefetchPop(at)
+		}
 	}
 	l.remove(at, 1)
 	return member, value, true
@@ -174,7 +195,7 @@ func (l *list[K, V]) removeRanks(lo, hi int) {
 func (l *list[K, V]) useBlocks() *block[K, V] {
 	leaf := newBlock[K, V](0)
 	for position := range l.few {
-		slot := leaf.Insert(position)
+		slot := leaf.Append()
 		leaf.setProbe(slot, l.probeOf(&l.few[position]))
 		leaf.items[slot] = l.few[position]
 	}

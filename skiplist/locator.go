@@ -51,6 +51,23 @@ func (x *locator[K, V]) prefetch(at place[K, V], n int) {
 	}
 }
 
+// prefetchPop starts loading what a pop from the same end of the list will need a
+// few pops after the one at this place.
+func (x *locator[K, V]) prefetchPop(at place[K, V]) {
+	const lead = 4
+	leaf, position := at.leaf, lead
+	if leaf.next == nil {
+		if position = at.position - lead; position < 0 {
+			leaf, position = leaf.prev, leaf.prev.Len+position
+		}
+	} else if position >= leaf.Len {
+		leaf, position = leaf.next, position-leaf.Len
+	}
+	slot := leaf.Slot(position) // some slot, even if the neighbour is too short
+	x.index.Prefetch(leaf.hashes[slot])
+	simd.Prefetch(&leaf.items[slot])
+}
+
 // forget deletes the entries of n items of one leaf.
 func (x *locator[K, V]) forget(at place[K, V], n int) {
 	if n > 1 {

@@ -222,7 +222,7 @@ func (t *trial[M]) query(mayRemove bool) {
 	}
 }
 
-func readPages[M comparable](t require.TestingT, r skiplist.Range[M, int], size int) (all []skiplist.Entry[M, int]) {
+func readPages[M comparable, S skiplist.Score](t require.TestingT, r skiplist.Range[M, S], size int) (all []skiplist.Entry[M, S]) {
 	for cursor := ""; ; {
 		page, next, err := r.Page(cursor, size)
 		require.NoError(t, err)
@@ -276,7 +276,7 @@ func runTrials[M comparable](t *testing.T, fresh func(skiplist.Config) *skiplist
 ) {
 	rng := newRand(1)
 	for _, cfg := range configs {
-		for _, size := range []int{12, 20, 70, scaled(1000)} {
+		for _, size := range []int{12, 24, 70, scaled(1000)} {
 			clock := 0
 			for _, score := range []func() int{
 				func() int { return rng.IntN(1e6) - 5e5 },

@@ -47,14 +47,16 @@ func (r Range[M, S]) Page(cursor string, size int) (entries []Entry[M, S], next 
 	}
 	entries = make([]Entry[M, S], 0, min(size, ranks.len()))
 	var last item[M, S]
-	for rank, it := range r.sift(ranks) {
+	r.sift(ranks, func(rank int, it item[M, S]) bool {
 		if len(entries) == size {
-			if next, err = z.formatCursor(&c, last); err != nil {
-				return nil, "", err
-			}
-			break
+			next, err = z.formatCursor(&c, last)
+			return false
 		}
 		entries, last = append(entries, Entry[M, S]{rank, it.member, it.value}), it
+		return true
+	})
+	if err != nil {
+		return nil, "", err
 	}
 	return entries, next, nil
 }

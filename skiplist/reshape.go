@@ -38,8 +38,8 @@ func (l *list[K, V]) put(b *block[K, V], position int, p probe[K], child *block[
 // position. A rising or falling run never comes back, so it leaves full blocks behind.
 func (b *block[K, V]) cutFor(position int) int {
 	switch {
-	case position == 0: // only the first leaf
-		return 0
+	case position == 0 || position == int(b.runEnd)-1:
+		return min(position, blockSlots/2)
 	case b.next == nil || position == int(b.runEnd):
 		return max(position, blockSlots/2)
 	}
@@ -86,7 +86,7 @@ func (l *list[K, V]) move(from *block[K, V], first int, to *block[K, V]) {
 		l.locator.prefetch(place[K, V]{from, first}, n)
 	}
 	for i := range n {
-		old, slot := from.Slot(first+i), to.Insert(to.Len)
+		old, slot := from.Slot(first+i), to.Append()
 		to.keys[slot], to.ties[slot] = from.keys[old], from.ties[old]
 		to.hashes[slot], to.items[slot] = from.hashes[old], from.items[old]
 		if from.level > 0 {

@@ -42,9 +42,10 @@ func (r Range[M, S]) Len() (n int) {
 	if !sieve {
 		return ranks.len()
 	}
-	for range r.sift(ranks) {
+	r.sift(ranks, func(int, item[M, S]) bool {
 		n++
-	}
+		return true
+	})
 	return n
 }
 
@@ -54,8 +55,8 @@ func (r Range[M, S]) Remove() (n int) {
 	ranks, sieve := r.resolve()
 	if sieve {
 		var members []M
-		for _, it := range r.sift(ranks) {
-			members = append(members, it.member)
+		for member := range r.All() {
+			members = append(members, member)
 		}
 		return r.set.RemoveMany(members)
 	}
@@ -74,9 +75,10 @@ func (r Range[M, S]) Collect() *SortedSet[M, S] {
 	ranks, _ := r.resolve()
 	ranks.reverse = false
 	collected := newBuilder(r.set)
-	for _, it := range r.sift(ranks) {
+	r.sift(ranks, func(_ int, it item[M, S]) bool {
 		collected.add(it.member, it.value)
-	}
+		return true
+	})
 	return collected.finish()
 }
 
@@ -126,14 +128,12 @@ func (r *Range[M, S]) limitSifted(within span) span {
 		return span{}
 	}
 	kept, seen := span{math.MaxInt, 0, within.reverse}, 0
-	for rank := range r.sift(within) {
+	r.sift(within, func(rank int, _ item[M, S]) bool {
 		if seen++; seen > r.offset {
 			kept.lo, kept.hi = min(kept.lo, rank), max(kept.hi, rank+1)
-			if seen-r.offset == r.count {
-				break
-			}
 		}
-	}
+		return r.count < 0 || seen-r.offset < r.count
+	})
 	return kept
 }
 
@@ -142,13 +142,12 @@ func (r *Range[M, S]) admits(member M) bool {
 	return l.admits(&r.lower, lowerSide, member) && l.admits(&r.upper, upperSide, member)
 }
 
-// sift yields the items of ranks whose members r admits.
-func (r *Range[M, S]) sift(ranks span) iter.Seq2[int, item[M, S]] {
-	return func(yield func(int, item[M, S]) bool) {
-		for rank, it := range r.set.list.walk(ranks) {
-			if r.admits(it.member) && !yield(rank, it) {
-				return
-			}
+// sift calls visit with the items of ranks whose members r admits, until it returns
+// false. As an iterator it would move every Range to the heap.
+func (r *Range[M, S]) sift(ranks span, visit func(rank int, it item[M, S]) bool) {
+	for rank, it := range r.set.list.walk(ranks) {
+		if r.admits(it.member) && !visit(rank, it) {
+			return
 		}
 	}
 }

@@ -165,7 +165,7 @@ func (z *SortedSet[M, S]) hash(member M) uint32 {
 	return uint32(z.hasher.Sum(member))
 }
 
-func (z *SortedSet[M, S]) find(member M, hash uint32) match[M, S] {
+func (z *SortedSet[M, S]) find(member M, hash uint32) (found match[M, S]) {
 	x := z.list.locator
 	if x == nil {
 		for i := range z.list.few {
@@ -173,12 +173,13 @@ func (z *SortedSet[M, S]) find(member M, hash uint32) match[M, S] {
 				return match[M, S]{item: it, slot: i}
 			}
 		}
-		return match[M, S]{}
+		return found
 	}
 	for entry := range x.index.Candidates(hash) {
 		if leaf, slot := x.resolve(*entry); leaf.items[slot].member == member {
-			return match[M, S]{&leaf.items[slot], leaf, slot, entry}
+			found = match[M, S]{&leaf.items[slot], leaf, slot, entry}
+			break
 		}
 	}
-	return match[M, S]{}
+	return found
 }

@@ -1,10 +1,6 @@
 package skiplist
 
-import (
-	"iter"
-
-	"example.com/ashlar.git/internal/simd"
-)
+import "iter"
 
 // A span is the ranks [lo, hi) and the direction in which to visit them.
 type span struct {
@@ -102,7 +98,7 @@ type walker[K, V any] struct {
 }
 
 // inSequence is the order of a list's few.
-var inSequence = [blockSlots]uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, maxFew - 1}
+var inSequence = [blockSlots]uint8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, maxFew - 1}
 
 func (w *walker[K, V]) nextRun() bool {
 	if w.rest.len() == 0 {
@@ -133,8 +129,8 @@ func (w *walker[K, V]) nextRun() bool {
 	}
 	w.rank, w.from, w.to = first-at.position, at.position, at.position+n*w.rest.step()
 	w.rest = w.rest.skip(n)
-	if l.len > cachedLen && w.rest.len() > 0 {
-		simd.Prefetch(&w.leaf.Slots)
+	if w.rest.len() > 0 {
+		l.prefetchItems(w.leaf)
 	}
 	return true
 }

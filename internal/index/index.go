@@ -50,8 +50,14 @@ func (x *Index[E]) Candidates(hash uint32) iter.Seq[*E] {
 		}
 		hash := occupied(hash)
 		slots := x.segmentOf(hash).slots
-		for i := uint(hash); ; i++ {
-			s := &slots[i&uint(len(slots)-1)]
+		mask := uint(len(slots) - 1)
+		// One entry in four is a slot or two past its first. Stepping there by
+		// arithmetic spares a branch that cannot be predicted.
+		i := uint(hash)
+		i += differ(slots[i&mask].hash, hash)
+		i += differ(slots[i&mask].hash, hash)
+		for ; ; i++ {
+			s := &slots[i&mask]
 			if s.hash == hash {
 				if !yield(&s.entry) {
 					return

@@ -8,6 +8,14 @@ const vacant = 0
 // occupied returns the hash as it is stored, which is never vacant.
 func occupied(hash uint32) uint32 { return max(hash, vacant+1) }
 
+// differ returns 1 if a and b differ, and otherwise 0.
+func differ(a, b uint32) uint {
+	if a != b {
+		return 1
+	}
+	return 0
+}
+
 type slot[E any] struct {
 	hash  uint32
 	entry E

@@ -27,15 +27,22 @@ func (o *Order) Slot(position int) int {
 // Position returns the position of a used slot.
 func (o *Order) Position(slot int) int { return bytes.IndexByte(o.Slots[:], byte(slot)) }
 
-// Insert takes a free slot, puts it at position and returns it.
-func (o *Order) Insert(position int) (slot int) {
+// Append takes a free slot, puts it last and returns it.
+func (o *Order) Append() (slot int) {
 	slot = bits.TrailingZeros64(^o.used) & (OrderSlots - 1)
-	if position < o.Len {
-		copy(o.Slots[position+1:], o.Slots[position:o.Len])
-	}
-	o.Slots[position] = uint8(slot)
+	o.Slots[o.Len] = uint8(slot)
 	o.used |= 1 << slot
 	o.Len++
+	return slot
+}
+
+// Insert takes a free slot, puts it at position and returns it.
+func (o *Order) Insert(position int) (slot int) {
+	slot = o.Append()
+	if position < o.Len-1 {
+		copy(o.Slots[position+1:], o.Slots[position:o.Len-1])
+		o.Slots[position] = uint8(slot)
+	}
 	return slot
 }
 
