@@ -17,7 +17,7 @@ type (
 	skiplistItem   = skiplistPair[string]
 )
 
-const skiplistBulk, skiplistAsked = 100_000, 10_000
+const skiplistBulk, skiplistAsked = 100_000, 50_000
 
 // skiplistBoth is the same members in our set and in a B-tree with a map.
 type skiplistBoth struct {

@@ -17,49 +17,29 @@ func Union[M comparable, S Score](how Combine[S], sets ...*SortedSet[M, S]) (*So
 		return nil, err
 	}
 	sets, result := operands(sets)
-	// Each member's weighted scores form a chain, from its latest to its first.
-	type addend struct {
-		score    S
-		previous int // 0 ends the chain
-	}
-	type chain struct {
-		member M
-		latest int
-	}
-	var largest, total int
-	for _, set := range sets {
-		largest, total = max(largest, set.Len()), total+set.Len()
-	}
-	chainOf, chains, addends := make(map[M]int, largest), make([]chain, 0, largest), make([]addend, 1, total+1)
+	var gathered addends[M, S]
+	gathered.reserve(sets)
 	for i, set := range sets {
-		for member, score := range set.All() {
-			score, err := how.weigh(i, score)
-			if err != nil {
-				return nil, forMember(err, member)
+		for members, scores := range set.chunks() {
+			for j := range scores {
+				var err error
+				if scores[j], err = how.weigh(i, scores[j]); err != nil {
+					return nil, forMember(err, members[j])
+				}
 			}
-			at, ok := chainOf[member]
-			if !ok {
-				at, chainOf[member], chains = len(chains), len(chains), append(chains, chain{member: member})
+			if gathered.add(members, scores); len(gathered.members) > MaxLen {
+				return nil, fmt.Errorf("%w: the union has more than %d members", ErrFull, MaxLen)
 			}
-			addends = append(addends, addend{score, chains[at].latest})
-			chains[at].latest = len(addends) - 1
 		}
 	}
-	if len(chains) > MaxLen {
-		return nil, fmt.Errorf("%w: the union has %d members, over the limit of %d", ErrFull, len(chains), MaxLen)
-	}
-
-	scores := make([]S, 0, len(sets))
-	for _, c := range chains {
-		scores = scores[:0]
-		for at := c.latest; at != 0; at = addends[at].previous {
-			scores = append(scores, addends[at].score)
+	result.members, result.scores = gathered.members, make([]S, len(gathered.members))
+	var scores []S
+	for i, member := range result.members {
+		var err error
+		scores = gathered.appendScores(scores[:0], i)
+		if result.scores[i], err = how.fold(scores); err != nil {
+			return nil, forMember(err, member)
 		}
-		score, err := how.fold(scores)
-		if err != nil {
-			return nil, forMember(err, c.member)
-		}
-		result.add(c.member, score)
 	}
 	return result.finish(), nil
 }
@@ -72,16 +52,19 @@ func Intersection[M comparable, S Score](how Combine[S], sets ...*SortedSet[M, S
 	}
 	sets, result := operands(sets)
 	scores := make([]S, len(sets))
-	for member := range common(sets, scores, result.set.list.byArrival) {
-		var err error
-		for i := 0; i < len(scores) && err == nil; i++ {
-			scores[i], err = how.weigh(i, scores[i])
+	for members := range common(sets, result.like.list.byArrival) {
+		for _, member := range members {
+			var err error
+			for i := 0; i < len(sets) && err == nil; i++ {
+				score, _ := sets[i].Score(member) // common has just brought it into the cache
+				scores[i], err = how.weigh(i, score)
+			}
+			score, foldErr := how.fold(scores)
+			if err := cmp.Or(err, foldErr); err != nil {
+				return nil, forMember(err, member)
+			}
+			result.add(member, score)
 		}
-		score, foldErr := how.fold(scores)
-		if err := cmp.Or(err, foldErr); err != nil {
-			return nil, forMember(err, member)
-		}
-		result.add(member, score)
 	}
 	return result.finish(), nil
 }
@@ -90,9 +73,9 @@ func Intersection[M comparable, S Score](how Combine[S], sets ...*SortedSet[M, S
 // It stops at limit if that is positive.
 func IntersectionLen[M comparable, S Score](limit int, sets ...*SortedSet[M, S]) (n int) {
 	sets, _ = operands(sets)
-	for range common(sets, make([]S, len(sets)), false) {
-		if n++; n == limit {
-			break
+	for members := range common(sets, false) {
+		if n += len(members); n >= limit && limit > 0 {
+			return limit
 		}
 	}
 	return n
@@ -112,10 +95,12 @@ func Difference[M comparable, S Score](first *SortedSet[M, S], others ...*Sorted
 			others = append(others, set)
 		}
 	}
-	for member, score := range first.All() {
-		if !slices.ContainsFunc(others, func(set *SortedSet[M, S]) bool { return set.Contains(member) }) {
-			result.add(member, score)
+	result.grow(first.Len())
+	for members, scores := range first.chunks() {
+		for _, set := range others {
+			members, scores = set.filter(members, scores, false)
 		}
+		result.members, result.scores = append(result.members, members...), append(result.scores, scores...)
 	}
 	difference := result.finish()
 	for _, set := range small {
@@ -134,13 +119,13 @@ func operands[M comparable, S Score](sets []*SortedSet[M, S]) ([]*SortedSet[M, S
 	for i := range sets {
 		sets[i] = cmp.Or(sets[i], empty)
 	}
-	return sets, newBuilder(like)
+	return sets, builder[M, S]{like: like}
 }
 
-// common yields the members that are in all of sets, having put their scores in
-// scores. If inOrder, they come as they do in the first set.
-func common[M comparable, S Score](sets []*SortedSet[M, S], scores []S, inOrder bool) iter.Seq[M] {
-	return func(yield func(M) bool) {
+// common yields the members that are in all of sets, some at a time. If inOrder, they
+// come as they do in the first set.
+func common[M comparable, S Score](sets []*SortedSet[M, S], inOrder bool) iter.Seq[[]M] {
+	return func(yield func([]M) bool) {
 		if len(sets) == 0 {
 			return
 		}
@@ -148,14 +133,13 @@ func common[M comparable, S Score](sets []*SortedSet[M, S], scores []S, inOrder 
 		if inOrder && smallest != sets[0] {
 			smallest = sets[0].restrictedTo(smallest)
 		}
-		for member, score := range smallest.All() {
-			inAll := true
-			for i := 0; i < len(sets) && inAll; i++ {
-				if scores[i] = score; sets[i] != smallest {
-					scores[i], inAll = sets[i].Score(member)
+		for members, scores := range smallest.chunks() {
+			for _, set := range sets {
+				if set != smallest {
+					members, scores = set.filter(members, scores, true)
 				}
 			}
-			if inAll && !yield(member) {
+			if !yield(members) {
 				return
 			}
 		}
@@ -171,7 +155,7 @@ func (z *SortedSet[M, S]) restrictedTo(other *SortedSet[M, S]) *SortedSet[M, S] 
 		}
 	}
 	slices.Sort(ranks)
-	restricted := newBuilder(z)
+	restricted := builder[M, S]{like: z}
 	for _, rank := range ranks {
 		member, score, _ := z.At(rank)
 		restricted.add(member, score)

@@ -3,6 +3,7 @@ package skiplist
 import (
 	"fmt"
 	"iter"
+	"slices"
 )
 
 // AddMany adds or updates members[i] with scores[i], in turn, and returns how many
@@ -40,6 +41,11 @@ func (z *SortedSet[M, S]) addChecked(members []M, scores []S, cond Condition) (a
 	for i, hash := range z.hashes(members) {
 		outcome, _ := z.add(members[i], hash, scores[i], cond)
 		counts[outcome]++
+		// If a long batch starts with new members only, the rest are likely new too.
+		const trial = 256
+		if i+1 == trial && counts[Added] == trial && len(members) > z.Len() {
+			z.list.locator.index.Reserve(z.Len() + len(members) - trial)
+		}
 	}
 	return counts[Added], counts[Updated]
 }
@@ -68,6 +74,36 @@ func (z *SortedSet[M, S]) ScoreMany(members []M, scores []S, found []bool) {
 		}
 		scores[i], found[i] = score, it != nil
 	}
+}
+
+// chunkLen is how many members chunks yields at a time.
+const chunkLen = 128
+
+// chunks yields the members and their scores in order, in slices that the loop may
+// change but not keep.
+func (z *SortedSet[M, S]) chunks() iter.Seq2[[]M, []S] {
+	return func(yield func([]M, []S) bool) {
+		members, scores := make([]M, min(z.Len(), chunkLen)), make([]S, min(z.Len(), chunkLen))
+		for rank, it := range z.list.walk(span{hi: z.Len()}) {
+			n := rank%chunkLen + 1
+			members[n-1], scores[n-1] = it.member, it.value
+			if (n == chunkLen || rank == z.Len()-1) && !yield(members[:n], scores[:n]) {
+				return
+			}
+		}
+	}
+}
+
+// filter keeps, in place, the members that z has or else those that it lacks.
+func (z *SortedSet[M, S]) filter(members []M, scores []S, has bool) ([]M, []S) {
+	kept := 0
+	for i, hash := range z.hashes(members) {
+		if (z.find(members[i], hash).item != nil) == has {
+			members[kept], scores[kept] = members[i], scores[i]
+			kept++
+		}
+	}
+	return members[:kept], scores[:kept]
 }
 
 // hashes yields the index and hash of each member. In a large set it works a batch
@@ -101,30 +137,25 @@ func (z *SortedSet[M, S]) hashAhead(members []M, buffer []uint32) []uint32 {
 	return batch
 }
 
-// A builder fills a new set a batch at a time, from members and scores that other
-// sets have already accepted.
+// A builder gathers the distinct members of a new set, which other sets have
+// already accepted.
 type builder[M comparable, S Score] struct {
-	set     *SortedSet[M, S]
+	like    *SortedSet[M, S] // has the order for the new set
 	members []M
 	scores  []S
 }
 
-// newBuilder returns a builder of a set with the order of like.
-func newBuilder[M comparable, S Score](like *SortedSet[M, S]) builder[M, S] {
-	return builder[M, S]{set: NewFunc[M, S](like.list.compare, like.Config())}
-}
-
 func (b *builder[M, S]) add(member M, score S) {
-	const batchLen = 128
 	b.members, b.scores = append(b.members, member), append(b.scores, score)
-	if len(b.members) == batchLen {
-		b.finish()
-	}
 }
 
-// finish adds the last batch and returns the set.
+// grow makes room for n more members.
+func (b *builder[M, S]) grow(n int) {
+	b.members, b.scores = slices.Grow(b.members, n), slices.Grow(b.scores, n)
+}
+
 func (b *builder[M, S]) finish() *SortedSet[M, S] {
-	b.set.addChecked(b.members, b.scores, 0)
-	b.members, b.scores = b.members[:0], b.scores[:0]
-	return b.set
+	z := NewFunc[M, S](b.like.list.compare, b.like.Config())
+	z.addChecked(b.members, b.scores, 0)
+	return z
 }

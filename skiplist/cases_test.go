@@ -271,7 +271,7 @@ func TestSortedInputTakesLinearTime(t *testing.T) {
 	members := slices.Sorted(slices.Values(newRand(1).Perm(n)))
 	_, err := z.AddMany(members, make([]int, n))
 	require.NoError(t, err)
-	require.Less(t, comparisons, 7*n, "only the last leaf is searched")
+	require.Less(t, comparisons, 2*n)
 }
 
 func TestRandomMembersAreUniform(t *testing.T) {

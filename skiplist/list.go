@@ -150,6 +150,7 @@ func (l *list[K, V]) insert(at place[K, V], p probe[K], value V) (leaf *block[K,
 			return nil, at.position
 		}
 		at.leaf = l.useBlocks()
+		p = l.probeOf(&item[K, V]{value, p.member, arrival}) // there is a reference now
 	}
 	at.leaf.recount(1)
 	leaf, slot = l.put(at.leaf, at.position, p, nil, 0)
@@ -194,6 +195,7 @@ func (l *list[K, V]) removeRanks(lo, hi int) {
 // useBlocks moves the items from the slice to a leaf, and returns it.
 func (l *list[K, V]) useBlocks() *block[K, V] {
 	leaf := newBlock[K, V](0)
+	l.referTo(l.few[len(l.few)/2].member)
 	for position := range l.few {
 		slot := leaf.Append()
 		leaf.setProbe(slot, l.probeOf(&l.few[position]))
@@ -216,6 +218,7 @@ func (l *list[K, V]) useSlice() {
 
 func (l *list[K, V]) clear() {
 	*l = list[K, V]{ordering: l.ordering, arrivals: l.arrivals, version: l.version + 1}
+	l.reference = ""
 }
 
 func (l *list[K, V]) clone() list[K, V] {

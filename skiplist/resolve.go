@@ -9,6 +9,7 @@ import (
 // each. The loop may change the set, as [SortedSet] describes.
 func (r Range[M, S]) All() iter.Seq2[M, S] {
 	return func(yield func(M, S) bool) {
+		r := r // the closure would otherwise move the receiver to the heap
 		ranks, sieve := r.resolve()
 		if ranks.len() == 0 {
 			return
@@ -24,6 +25,7 @@ func (r Range[M, S]) All() iter.Seq2[M, S] {
 // Entries is All with each member's rank in the whole set at that moment.
 func (r Range[M, S]) Entries() iter.Seq[Entry[M, S]] {
 	return func(yield func(Entry[M, S]) bool) {
+		r := r // as in All
 		ranks, sieve := r.resolve()
 		if ranks.len() == 0 {
 			return
@@ -74,7 +76,7 @@ func (r Range[M, S]) Collect() *SortedSet[M, S] {
 	}
 	ranks, _ := r.resolve()
 	ranks.reverse = false
-	collected := newBuilder(r.set)
+	collected := builder[M, S]{like: r.set}
 	r.sift(ranks, func(_ int, it item[M, S]) bool {
 		collected.add(it.member, it.value)
 		return true

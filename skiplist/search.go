@@ -4,12 +4,26 @@ import "sort"
 
 // search returns the place of p, or where it would go.
 func (l *list[K, V]) search(p probe[K]) (at place[K, V], found bool) {
-	if l.root == nil {
+	switch {
+	case l.root == nil:
 		return l.searchFew(p)
+	case l.endsBefore(p):
+		return l.end(), false
 	}
 	at.leaf = l.leafFor(p)
+	if l.scoreKind == noKind {
+		l.prefetchItems(at.leaf)
+	}
 	at.position, found = l.searchBlock(at.leaf, p)
 	return at, found
+}
+
+// endsBefore reports whether p comes after the last leaf's items, which makes rising
+// input take O(1).
+func (l *list[K, V]) endsBefore(p probe[K]) bool {
+	last := l.tail.Len - 1
+	key := l.tail.keys[l.tail.Slot(last)]
+	return p.key > key || p.key == key && l.compareProbes(p, l.tail.probeAt(last)) > 0
 }
 
 func (l *list[K, V]) searchFew(p probe[K]) (at place[K, V], found bool) {
@@ -19,9 +33,6 @@ func (l *list[K, V]) searchFew(p probe[K]) (at place[K, V], found bool) {
 
 // leafFor returns the leaf where p belongs, without reading it.
 func (l *list[K, V]) leafFor(p probe[K]) *block[K, V] {
-	if tail := l.tail; p.key >= tail.keys[tail.Slot(0)] && l.compareProbes(p, tail.probeAt(0)) >= 0 {
-		return tail // rising input takes O(1)
-	}
 	b := l.root
 	for range b.level {
 		position, found := l.searchBlock(b, p)
@@ -44,6 +55,9 @@ func (l *list[K, V]) searchBlock(b *block[K, V], p probe[K]) (position int, foun
 	}
 	if lo == hi || l.wordsDecide() {
 		return lo, lo < hi
+	}
+	if hi-lo > 8 && b.level == 1 {
+		l.prefetchItems(b)
 	}
 	for lo < hi {
 		middle := int(uint(lo+hi) / 2)

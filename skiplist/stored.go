@@ -138,8 +138,11 @@ func (z *SortedSet[M, S]) decodeItems(d *envelope.Decoder, c *itemCodec[M, S]) e
 	}
 	const batchLen = 128
 	items, members := make([]item[M, S], min(count, batchLen)), make([]M, min(count, batchLen))
-	var previous probe[M]
+	var previous item[M, S]
 	for l.len < count {
+		if l.len == batchLen {
+			l.locator.index.Reserve(count)
+		}
 		members = members[:min(count-l.len, batchLen)]
 		for i := range members {
 			score, scoreErr := c.scores.decode(d)
@@ -164,10 +167,10 @@ func (z *SortedSet[M, S]) decodeItems(d *envelope.Decoder, c *itemCodec[M, S]) e
 				return envelope.Corrupt("the member %v has arrival %d of %d", it.member, it.arrival, arrivals)
 			case z.find(it.member, hash).item != nil:
 				return envelope.Corrupt("the member %v comes twice", it.member)
-			case l.len > 0 && l.compareProbes(previous, p) >= 0:
+			case l.len > 0 && l.compareProbes(l.probeOf(&previous), p) >= 0:
 				return envelope.Corrupt("the member %v is out of order; was it stored under another compare function?", it.member)
 			}
-			previous = p
+			previous = *it
 			_ = z.store(l.end(), p, it.value, hash, match[M, S]{}) // count fits
 		}
 	}

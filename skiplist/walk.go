@@ -112,10 +112,6 @@ func (w *walker[K, V]) nextRun() bool {
 	} else if w.rest.reverse {
 		at.position = w.leaf.Len - 1
 	}
-	if !w.started {
-		w.last, w.started = *l.itemAt(l.seek(last)), true
-	}
-
 	n := w.rest.len()
 	switch leaf := at.leaf; {
 	case leaf == nil:
@@ -131,6 +127,12 @@ func (w *walker[K, V]) nextRun() bool {
 	w.rest = w.rest.skip(n)
 	if w.rest.len() > 0 {
 		l.prefetchItems(w.leaf)
+	}
+	if !w.started {
+		if at.position += last - first; w.rest.len() > 0 {
+			at = l.seek(last)
+		}
+		w.last, w.started = *l.itemAt(at), true
 	}
 	return true
 }

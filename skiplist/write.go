@@ -116,7 +116,7 @@ func (z *SortedSet[M, S]) add(member M, hash uint32, score S, cond Condition) (O
 	// The member's index entry, its old leaf and its new leaf are three cache misses
 	// in a large set. Asking early makes them overlap.
 	var at place[M, S]
-	if l.len > cachedLen {
+	if l.len > cachedLen && !l.endsBefore(p) {
 		l.locator.index.Prefetch(hash)
 		at.leaf = l.leafFor(p)
 		simd.PrefetchAll(&at.leaf.Order)

@@ -11,8 +11,8 @@
 //	x.Insert(hash, newPosition)
 //
 // The top bits of a hash choose a segment through a directory, and the low bits a
-// slot, from which probing is linear. A segment doubles until it takes a few huge
-// pages and then splits in two, so no call moves more than one segment's worth.
+// slot, from which probing is linear. A segment doubles until it takes a few
+// megabytes and then splits in two, so no call moves more than one segment's worth.
 package index
 
 import (

@@ -11,9 +11,9 @@ const (
 	// sparse is the number of slots to an entry at which a segment shrinks.
 	sparse = 8
 
-	// segmentBytes balances two things: most of a segment should lie on whole
-	// huge pages, and moving one should take only milliseconds.
-	segmentBytes = 8 << 20
+	// segmentBytes is the least that is sure to hold a huge page. Splitting that much
+	// takes milliseconds.
+	segmentBytes = 4 << 20
 )
 
 // capacity returns how many entries fit in so many slots.
@@ -21,7 +21,7 @@ func capacity(slots int) int { return slots - slots/4 }
 
 // splitSlots returns the size at which a segment splits in place of doubling.
 func splitSlots[E any]() int {
-	return max(minSlots, 1<<bits.Len(uint(segmentBytes/unsafe.Sizeof(slot[E]{})))>>1)
+	return max(minSlots, 1<<bits.Len(uint((segmentBytes-1)/unsafe.Sizeof(slot[E]{}))))
 }
 
 // Reserve makes room for n entries in all, so that inserting up to that many

@@ -1,6 +1,10 @@
 package index
 
-import "example.com/ashlar.git/internal/mem"
+import (
+	"slices"
+
+	"example.com/ashlar.git/internal/mem"
+)
 
 // vacant is the hash of an empty slot.
 const vacant = 0
@@ -74,15 +78,19 @@ func (s *segment[E]) resize(n int) {
 	*s = resized
 }
 
-// split divides the entries by the first bit that they do not all share.
+// split moves to a new segment the entries that have the first unshared bit set.
 func (s *segment[E]) split() (halves [2]*segment[E]) {
-	for i := range halves {
-		halves[i] = newSegment[E](len(s.slots), s.depth+1)
-	}
-	for _, old := range s.slots {
-		if old.hash != vacant {
+	halves = [2]*segment[E]{s, newSegment[E](len(s.slots), s.depth+1)}
+	// Taken in turn from a vacant slot on, an entry that stays can only move back.
+	start := slices.IndexFunc(s.slots, func(at slot[E]) bool { return at.hash == vacant })
+	s.count = 0
+	for i := range s.slots {
+		at := &s.slots[(start+i)&(len(s.slots)-1)]
+		if old := *at; old.hash != vacant {
+			*at = slot[E]{}
 			halves[old.hash<<s.depth>>31].place(old)
 		}
 	}
+	s.depth++
 	return halves
 }
