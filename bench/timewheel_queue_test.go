@@ -104,12 +104,16 @@ func BenchmarkTimewheelQueueSetDelete(b *testing.B) {
 	for _, n := range timewheelSizes {
 		var goZero *collection.TimingWheel
 		goroutines := 0
+		newKey := func(stream *timewheelStream, g int) (int, time.Duration) {
+			i, d := stream.next(1 << 29)
+			return n + 2*i + g, d
+		}
 		contenders := timewheelQueues(timewheelKeys(n), func(b *testing.B, q timewheelQueue[int]) {
 			timewheelParallel(b, goroutines, func(g, ops int, stream timewheelStream) bool {
 				for i := range ops {
-					_, d := stream.next(1)
-					_ = q.Set(n+2*i+g, i, d)
-					if _, ok := q.Delete(n + 2*i + g); !ok {
+					key, d := newKey(&stream, g)
+					_ = q.Set(key, i, d)
+					if _, ok := q.Delete(key); !ok {
 						return false
 					}
 				}
@@ -122,7 +126,7 @@ func BenchmarkTimewheelQueueSetDelete(b *testing.B) {
 			}
 			timewheelParallel(b, goroutines, func(g, ops int, stream timewheelStream) bool {
 				for i := range ops {
-					if _, d := stream.next(1); goZero.SetTimer(n+2*i+g, i, d) != nil || goZero.RemoveTimer(n+2*i+g) != nil {
+					if key, d := newKey(&stream, g); goZero.SetTimer(key, i, d) != nil || goZero.RemoveTimer(key) != nil {
 						return false
 					}
 				}

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"testing"
 	"time"
@@ -51,18 +52,21 @@ func timewheelGoZero(b *testing.B, n int) *collection.TimingWheel {
 	return w
 }
 
-// timewheelParallel shares b.N operations among goroutines. work returns false for a wrong answer.
+// timewheelParallel times batches of operations that goroutines share. work returns false for a wrong answer.
 func timewheelParallel(b *testing.B, goroutines int, work func(g, ops int, stream timewheelStream) bool) {
-	b.ResetTimer()
-	var wg sync.WaitGroup
-	for g := range goroutines {
-		wg.Go(func() {
-			if !work(g, (b.N+g)/goroutines, timewheelStream(2*b.N+g)) {
-				b.Error("a pending timer was reported missing")
-			}
-		})
+	const batch = 50_000
+	for b.Loop() {
+		var wg sync.WaitGroup
+		for g := range goroutines {
+			wg.Go(func() {
+				if !work(g, batch/goroutines, timewheelStream(rand.Uint64())) {
+					b.Error("a pending timer was reported missing")
+				}
+			})
+		}
+		wg.Wait()
 	}
-	wg.Wait()
+	perItem(b, batch)
 }
 
 type timewheelTimer interface {
