@@ -3,8 +3,6 @@ package bench
 import (
 	"bytes"
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"sync"
 	"testing"
@@ -12,7 +10,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
 	kelindar "github.com/kelindar/bitmap"
-	"github.com/stretchr/testify/require"
 
 	"example.com/ashlar.git/bitmap"
 )
@@ -24,73 +21,6 @@ type bitmapSize struct {
 }
 
 var bitmapSizes = []bitmapSize{{"bits=1Ki", 1 << 10}, {"bits=1Mi", 1 << 20}, {"bits=1Gi", 1 << 30}}
-
-// bitmapForms is one set in each library. Each form is built when first asked for.
-type bitmapForms struct {
-	dense    func() *bitmap.Dense
-	bitset   func() *bitset.BitSet
-	kelindar func() *kelindar.Bitmap
-	roaring  func() *roaring.Bitmap
-}
-
-// bitmapRandom returns a set in which each bit is one with the given chance.
-func bitmapRandom(seed uint64, bits int, density float64) bitmapForms {
-	words := sync.OnceValue(func() []uint64 {
-		if density == 0.5 {
-			return randomUint64s(seed, bits/64)
-		}
-		rng, words := newRand(seed), make([]uint64, bits/64)
-		for x := 0; ; x++ {
-			if x += int(rng.ExpFloat64() / -math.Log1p(-density)); x >= bits {
-				return words
-			}
-			words[x/64] |= 1 << (x % 64)
-		}
-	})
-	return bitmapForms{
-		dense:    sync.OnceValue(func() *bitmap.Dense { return bitmap.FromWords(words()) }),
-		bitset:   sync.OnceValue(func() *bitset.BitSet { return bitset.From(slices.Clone(words())) }),
-		kelindar: sync.OnceValue(func() *kelindar.Bitmap { return new(kelindar.Bitmap(slices.Clone(words()))) }),
-		roaring:  sync.OnceValue(func() *roaring.Bitmap { return roaring.FromDense(words(), true) }),
-	}
-}
-
-// bitmapResults makes the bodies of contenders, and requires them all to give one result.
-type bitmapResults struct {
-	items int // in each call, if the time is to be for one of them
-	want  *uint64
-}
-
-// time calls prepare, and then times the function that it returns.
-func (r *bitmapResults) time(prepare func() func() uint64) func(*testing.B) {
-	return func(b *testing.B) {
-		work := prepare()
-		var got uint64
-		for b.Loop() {
-			got = work()
-		}
-		if r.want == nil {
-			r.want = &got
-		}
-		require.Equal(b, *r.want, got)
-		perItem(b, max(r.items, 1))
-	}
-}
-
-// bitmapOn times work on a fixture.
-func bitmapOn[S any](r *bitmapResults, fixture func() S, work func(S) uint64) func(*testing.B) {
-	return r.time(func() func() uint64 {
-		s := fixture()
-		return func() uint64 { return work(s) }
-	})
-}
-
-func bitmapBit(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
-}
 
 func BenchmarkBitmapCount(b *testing.B) {
 	for _, size := range bitmapSizes {
@@ -105,17 +35,14 @@ func BenchmarkBitmapCount(b *testing.B) {
 	}
 }
 
-// bitmapInPlace times op on two sets. Applying it twice more beforehand gives a result to check
-// whatever the number of iterations.
+// bitmapInPlace times op on a copy of x. The result that is checked is that of the first call.
 func bitmapInPlace[S any](r *bitmapResults, x, y func() S, clone func(S) S, op func(a, b S), count func(S) uint64) func(*testing.B) {
-	return func(b *testing.B) {
-		r.time(func() func() uint64 {
-			target, operand := clone(x()), y()
-			op(target, operand)
-			result := count(target)
-			return func() uint64 { op(target, operand); return result }
-		})(b)
-	}
+	return r.time(func() func() uint64 {
+		target, operand := clone(x()), y()
+		op(target, operand)
+		result := count(target)
+		return func() uint64 { op(target, operand); return result }
+	})
 }
 
 func BenchmarkBitmapLogic(b *testing.B) {
@@ -141,7 +68,8 @@ func BenchmarkBitmapLogic(b *testing.B) {
 				ours(bitmapInPlace(r, x.dense, y.dense, (*bitmap.Dense).Clone, op.dense, (*bitmap.Dense).Count)),
 				peer("bitset", bitmapInPlace(r, x.bitset, y.bitset, (*bitset.BitSet).Clone, op.bitset,
 					func(s *bitset.BitSet) uint64 { return uint64(s.Count()) })).beatBy(1),
-				peer("kelindar", bitmapInPlace(r, x.kelindar, y.kelindar, func(s *kelindar.Bitmap) *kelindar.Bitmap { return new(s.Clone(nil)) },
+				peer("kelindar", bitmapInPlace(r, x.kelindar, y.kelindar,
+					func(s *kelindar.Bitmap) *kelindar.Bitmap { return new(s.Clone(nil)) },
 					op.kelindar, func(s *kelindar.Bitmap) uint64 { return uint64(s.Count()) })).beatBy(1),
 				peer("roaring", bitmapInPlace(r, x.roaring, y.roaring, (*roaring.Bitmap).Clone, op.roaring,
 					(*roaring.Bitmap).GetCardinality)).beatBy(1))
@@ -149,17 +77,11 @@ func BenchmarkBitmapLogic(b *testing.B) {
 		r := new(bitmapResults)
 		compare(b, "op=AndCount/"+size.name,
 			ours(bitmapOn2(r, x.dense, y.dense, func(a, b *bitmap.Dense) uint64 { return a.AndCount(b) })),
-			peer("bitset", bitmapOn2(r, x.bitset, y.bitset, func(a, b *bitset.BitSet) uint64 { return uint64(a.IntersectionCardinality(b)) })).beatBy(1),
+			peer("bitset", bitmapOn2(r, x.bitset, y.bitset, func(a, b *bitset.BitSet) uint64 {
+				return uint64(a.IntersectionCardinality(b))
+			})).beatBy(1),
 			peer("roaring", bitmapOn2(r, x.roaring, y.roaring, (*roaring.Bitmap).AndCardinality)).beatBy(1))
 	}
-}
-
-// bitmapOn2 times work on two fixtures.
-func bitmapOn2[A, B any](r *bitmapResults, first func() A, second func() B, work func(A, B) uint64) func(*testing.B) {
-	return r.time(func() func() uint64 {
-		a, b := first(), second()
-		return func() uint64 { return work(a, b) }
-	})
 }
 
 func BenchmarkBitmapAndCountOf8(b *testing.B) {
@@ -191,11 +113,6 @@ func BenchmarkBitmapAndCountOf8(b *testing.B) {
 		peer("roaring", r.of(func() uint64 { return roaring.FastAnd(roarings[:7]...).AndCardinality(roarings[7]) })).beatBy(2.5))
 }
 
-// of times work that needs no preparing.
-func (r *bitmapResults) of(work func() uint64) func(*testing.B) {
-	return r.time(func() func() uint64 { return work })
-}
-
 func BenchmarkBitmapAppendTo(b *testing.B) {
 	out, wide := make([]uint32, 1<<20), make([]uint, 1<<20)
 	for _, percent := range []int{1, 10, 50, 90} {
@@ -204,7 +121,9 @@ func BenchmarkBitmapAppendTo(b *testing.B) {
 		compare(b, fmt.Sprintf("bits=1Mi/full=%d%%", percent),
 			ours(bitmapOn(r, x.dense, func(d *bitmap.Dense) uint64 { return uint64(d.AppendTo(out[:0])[count-1]) })),
 			peer("bitset", bitmapOn(r, x.bitset, func(s *bitset.BitSet) uint64 { return uint64(s.AsSlice(wide)[count-1]) })).beatBy(1),
-			peer("roaring", bitmapOn(r, x.roaring, func(s *roaring.Bitmap) uint64 { return uint64((*s.ToExistingArray(&out))[count-1]) })).beatBy(1))
+			peer("roaring", bitmapOn(r, x.roaring, func(s *roaring.Bitmap) uint64 {
+				return uint64((*s.ToExistingArray(&out))[count-1])
+			})).beatBy(1))
 	}
 }
 
@@ -237,14 +156,6 @@ func bitmapSumDense(d *bitmap.Dense) (sum uint64) {
 func bitmapSumRoaring(s *roaring.Bitmap) (sum uint64) {
 	s.Iterate(func(x uint32) bool { sum += uint64(x); return true })
 	return sum
-}
-
-func bitmapValues(seed uint64, n int, below uint64) []uint32 {
-	rng, values := newRand(seed), make([]uint32, n)
-	for i := range values {
-		values[i] = uint32(rng.Uint64N(below))
-	}
-	return values
 }
 
 func BenchmarkBitmapRandomAccess(b *testing.B) {
@@ -303,14 +214,6 @@ func BenchmarkBitmapRandomAccess(b *testing.B) {
 	}
 }
 
-// bitmapSample sums up the first answers, at a cost that does not show.
-func bitmapSample(found []bool) (digest uint64) {
-	for _, f := range found[:min(len(found), 256)] {
-		digest = 3*digest + bitmapBit(f)
-	}
-	return digest
-}
-
 func BenchmarkBitmapStore(b *testing.B) {
 	x, r := bitmapRandom(1, 1<<23, 0.5), new(bitmapResults)
 	var buffer bytes.Buffer
@@ -324,38 +227,41 @@ func BenchmarkBitmapStore(b *testing.B) {
 		})))
 }
 
-func bitmapRoundTrip[S interface {
-	io.WriterTo
-	io.ReaderFrom
-}](b *testing.B, buffer *bytes.Buffer, from, to S) S {
-	_, err := from.WriteTo(buffer)
-	require.NoError(b, err)
-	_, err = to.ReadFrom(buffer)
-	require.NoError(b, err)
-	return to
+func BenchmarkBitmapRankIndex(b *testing.B) {
+	for _, size := range bitmapSizes {
+		x := bitmapRandom(1, size.bits, 0.5)
+		index := sync.OnceValue(func() *bitmap.RankIndex { return bitmap.NewRankIndex(x.dense()) })
+		// The peers scan, so they get few queries on the largest set.
+		queries := bitmapValues(2, min(1<<13, 1<<24/(size.bits>>10)), uint64(size.bits)/20*9)
+		// The peers' Rank counts x itself. Doubling spreads the queries over the set.
+		r := &bitmapResults{items: len(queries)}
+		compare(b, "op=Rank/"+size.name,
+			ours(bitmapQueries(r, index, queries, func(s *bitmap.RankIndex, x uint32) uint64 { return s.Rank(2*x + 1) })),
+			peer("bitset", bitmapQueries(r, x.bitset, queries, func(s *bitset.BitSet, x uint32) uint64 {
+				return uint64(s.Rank(uint(2 * x)))
+			})).beatBy(10),
+			peer("roaring", bitmapQueries(r, x.roaring, queries, func(s *roaring.Bitmap, x uint32) uint64 { return s.Rank(2 * x) })).beatBy(10))
+		r = &bitmapResults{items: len(queries)}
+		compare(b, "op=Select/"+size.name,
+			ours(bitmapQueries(r, index, queries, func(s *bitmap.RankIndex, i uint32) uint64 {
+				x, _ := s.Select(uint64(i))
+				return uint64(x)
+			})),
+			peer("bitset", bitmapQueries(r, x.bitset, queries, func(s *bitset.BitSet, i uint32) uint64 {
+				return uint64(s.Select(uint(i)))
+			})).beatBy(10),
+			peer("roaring", bitmapQueries(r, x.roaring, queries, func(s *roaring.Bitmap, i uint32) uint64 {
+				x, _ := s.Select(i)
+				return uint64(x)
+			})).beatBy(10))
+	}
 }
 
-func BenchmarkBitmapRankIndex(b *testing.B) {
-	x := bitmapRandom(1, 1<<20, 0.5)
-	index, xs := bitmap.NewRankIndex(x.dense()), bitmapValues(2, 1<<13, 1<<19-1<<12)
-	sum := func(r *bitmapResults, query func(uint32) uint64) func(*testing.B) {
-		return r.of(func() (sum uint64) {
-			for _, x := range xs {
-				sum += query(x)
-			}
-			return sum
-		})
-	}
-	bits, rb := x.bitset(), x.roaring()
-	// The peers count x itself. Doubling spreads the queries over the whole set.
-	r := &bitmapResults{items: len(xs)}
-	compare(b, "op=Rank/bits=1Mi",
-		ours(sum(r, func(x uint32) uint64 { return index.Rank(2*x + 1) })),
-		peer("bitset", sum(r, func(x uint32) uint64 { return uint64(bits.Rank(uint(2 * x))) })).beatBy(10),
-		peer("roaring", sum(r, func(x uint32) uint64 { return rb.Rank(2 * x) })).beatBy(10))
-	r = &bitmapResults{items: len(xs)}
-	compare(b, "op=Select/bits=1Mi",
-		ours(sum(r, func(i uint32) uint64 { x, _ := index.Select(uint64(i)); return uint64(x) })),
-		peer("bitset", sum(r, func(i uint32) uint64 { return uint64(bits.Select(uint(i))) })).beatBy(10),
-		peer("roaring", sum(r, func(i uint32) uint64 { x, _ := rb.Select(i); return uint64(x) })).beatBy(10))
+func bitmapQueries[S any](r *bitmapResults, fixture func() S, queries []uint32, query func(S, uint32) uint64) func(*testing.B) {
+	return bitmapOn(r, fixture, func(s S) (sum uint64) {
+		for _, x := range queries {
+			sum += query(s, x)
+		}
+		return sum
+	})
 }

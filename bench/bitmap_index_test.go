@@ -41,7 +41,8 @@ func BenchmarkBitmapSliced(b *testing.B) {
 	}{
 		{"Less", 4, func(s *bitindex.Sliced) uint64 { return s.Less(333_333).Count() }, query(roaring64.LT, 333_333, 0)},
 		{"Equal", 4, func(s *bitindex.Sliced) uint64 { return s.Equal(values[9]).Count() }, query(roaring64.EQ, values[9], 0)},
-		{"Between", 4, func(s *bitindex.Sliced) uint64 { return s.Between(123_457, 765_432).Count() }, query(roaring64.RANGE, 123_457, 765_432)},
+		{"Between", 4, func(s *bitindex.Sliced) uint64 { return s.Between(123_457, 765_432).Count() },
+			query(roaring64.RANGE, 123_457, 765_432)},
 		{"Sum", 0, func(s *bitindex.Sliced) uint64 { return s.Sum().Uint64() },
 			func(s *roaring64.BSI) uint64 { sum, _ := s.Sum(nil); return uint64(sum) }},
 		{"Max", 0, func(s *bitindex.Sliced) uint64 { v, _ := s.Max(); return uint64(v) },

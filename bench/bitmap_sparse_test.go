@@ -181,7 +181,8 @@ func BenchmarkBitmapRealSets(b *testing.B) {
 				}
 				return hits
 			})},
-			{"AndCount", bitmapPairs(sets, func(a, b sparse) uint64 { return a.AndCount(b) }), bitmapPairs(peers, (*roaring.Bitmap).AndCardinality)},
+			{"AndCount", bitmapPairs(sets, func(a, b sparse) uint64 { return a.AndCount(b) }),
+				bitmapPairs(peers, (*roaring.Bitmap).AndCardinality)},
 			{"Intersection", bitmapPairs(sets, func(a, b sparse) uint64 { return a.Intersection(b).Count() }),
 				bitmapPairs(peers, func(a, b *roaring.Bitmap) uint64 { return roaring.And(a, b).GetCardinality() })},
 			{"Union", bitmapPairs(sets, func(a, b sparse) uint64 { return a.Union(b).Count() }),

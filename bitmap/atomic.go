@@ -63,7 +63,8 @@ func (a *Atomic) Contains(x uint32) bool {
 }
 
 // Claim adds an absent value and returns it. That is the smallest, unless a Remove
-// runs at the same time. It returns false if it found every value taken.
+// runs at the same time. It returns false if it found every value taken, which
+// needs a scan of the whole set.
 func (a *Atomic) Claim() (uint32, bool) {
 	hint := a.hint.Load()
 	// A racing Remove can leave the hint too high, so the search wraps around.

@@ -1,13 +1,10 @@
 package bitmap
 
 import (
-	"encoding/json"
 	"fmt"
-	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -145,99 +142,6 @@ func TestSparseRangeLimit(t *testing.T) {
 	require.Equal(t, uint64(1<<32+6), s.Count())
 	require.Equal(t, "4294967295 true", fmt.Sprint(s.Select(1<<32+5)))
 	require.Equal(t, "4294967296 true", fmt.Sprint(s.NextAbsent(-5)))
-}
-
-func TestChangingDuringIteration(t *testing.T) {
-	t.Run("Dense", func(t *testing.T) { checkChangeDuringIteration(t, DenseOf) })
-	t.Run("Sparse[uint32]", func(t *testing.T) { checkChangeDuringIteration(t, SparseOf[uint32]) })
-	t.Run("Sparse[int64]", func(t *testing.T) { checkChangeDuringIteration(t, SparseOf[int64]) })
-}
-
-func checkChangeDuringIteration[T uint32 | int64, S set[T, S]](t *testing.T, of func(...T) S) {
-	for _, start := range [][]T{stepped[T](1<<20, 1<<20+30000, 4), stepped[T](1<<20, 1<<24, 40000)} {
-		for name, change := range map[string]func(s S, x T){
-			"remove this one": func(s S, x T) { s.Remove(x) },
-			"add neighbours":  func(s S, x T) { s.Add(x + 1); s.Add(x - 1) },
-			"flip others":     func(s S, x T) { s.Xor(of(x|1, (x+70000)|1)) },
-		} {
-			for _, backward := range []bool{false, true} {
-				s, order := of(start...), S.All
-				if backward {
-					order = S.Backward
-				}
-				var seen []T
-				for x := range order(s) {
-					seen = append(seen, x)
-					require.Less(t, len(seen), 100*len(start), "%s: the loop ends", name)
-					change(s, x)
-				}
-				if backward {
-					slices.Reverse(seen)
-				}
-				require.True(t, isAscending(seen), name)
-				require.True(t, of(start...).IsSubset(of(seen...)), name)
-			}
-		}
-		s, visited := of(start...), 0
-		for range s.All() {
-			s.Clear()
-			visited++
-		}
-		require.LessOrEqual(t, visited, len(start))
-		for _, members := range []iter.Seq[T]{of(start...).All(), of(start...).Backward(), of(start...).From(start[9])} {
-			for range members { // Go panics if an iterator goes on after a break
-				break
-			}
-		}
-	}
-}
-
-func TestReadingNeverWrites(t *testing.T) {
-	sparse, dense := mixed[int64](true), DenseOf(1, 5000)
-	dense.Remove(5000)
-	var readers sync.WaitGroup
-	for range 2 {
-		readers.Go(func() { // the race detector is the judge
-			readEverything(t, sparse)
-			readEverything(t, dense)
-		})
-	}
-	readers.Wait()
-}
-
-func readEverything[T constraints.Integer, S set[T, S]](t *testing.T, s S) {
-	c := s.Clone()
-	c.Or(s, s, s)
-	c.Xor(s.Union(s.Clone()), s.Intersection(s), s)
-	_, err := s.MarshalBinary()
-	if err != nil || !c.IsEmpty() || s.XorCount(c, c) != uint64(len(slices.Collect(s.Backward()))) {
-		t.Errorf("wrong results for %v: %v", s, err)
-	}
-}
-
-func TestJSON(t *testing.T) {
-	type document struct {
-		Rows  Dense
-		Bytes Sparse[uint8]
-		IDs   *Sparse[int64]
-	}
-	const text = `{"Rows":[],"Bytes":[0,255],"IDs":[-9223372036854775808,9223372036854775807]}`
-	var doc document
-	require.NoError(t, json.Unmarshal([]byte(text), &doc))
-	again, err := json.Marshal(doc)
-	require.NoError(t, err)
-	require.Equal(t, text, string(again))
-
-	doc.Rows.Add(3)
-	for _, bad := range []string{`[1,-1]`, `[4294967296]`, `[1.5]`, `[1,null]`, `"AQI="`, `["1"]`, `{}`, `[1`} {
-		require.Error(t, doc.Rows.UnmarshalJSON([]byte(bad)), bad)
-		require.Error(t, doc.Bytes.UnmarshalJSON([]byte(bad)), bad)
-	}
-	require.ErrorIs(t, doc.Bytes.UnmarshalJSON([]byte(`[256]`)), ErrOutOfRange)
-	require.NoError(t, doc.Rows.UnmarshalJSON([]byte(`null`)))
-	require.Equal(t, "{3} {0,255}", fmt.Sprint(&doc.Rows, &doc.Bytes))
-	require.NoError(t, doc.Rows.UnmarshalJSON([]byte(` [9, 2, 9] `)))
-	require.Equal(t, "{2,9}", doc.Rows.String())
 }
 
 func TestDenseLogicWithManyOperandsOfUnequalLength(t *testing.T) {

@@ -75,17 +75,19 @@ func (d *Dense) add(x uint32, extend func(*Dense, int)) bool {
 }
 
 // Remove removes x and reports whether it was present.
-func (d *Dense) Remove(x uint32) bool {
-	words, i, bit := d.words, int(x/64), uint64(1)<<(x%64)
-	if i >= len(words) {
-		return false
+func (d *Dense) Remove(x uint32) bool { return d.remove(x, (*Dense).trim) }
+
+// remove takes trim as a parameter for the same reason as add.
+func (d *Dense) remove(x uint32, trim func(*Dense, int)) (present bool) {
+	if words := d.words; int(x/64) < len(words) {
+		word := &words[x/64]
+		present = *word&(1<<(x%64)) != 0
+		*word &^= 1 << (x % 64)
+		if words[len(words)-1] == 0 {
+			trim(d, 0)
+		}
 	}
-	old := words[i]
-	words[i] = old &^ bit
-	if words[len(words)-1] == 0 {
-		d.trim(0)
-	}
-	return old&bit != 0
+	return
 }
 
 // Contains reports whether x is a member.

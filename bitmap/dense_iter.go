@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"iter"
+	"math/bits"
 
 	"example.com/ashlar.git/internal/simd"
 )
@@ -55,8 +56,8 @@ func (d *Dense) Max() (uint32, bool) { return lastMember(d.view()) }
 func (d *Dense) Next(x uint32) (uint32, bool) {
 	words, i := d.view(), int(x/64)
 	if i < len(words) {
-		if word := words[i] & fromBit(x); word != 0 {
-			return lowest(i, word), true
+		if word := words[i] >> (x % 64); word != 0 {
+			return x + uint32(bits.TrailingZeros64(word)), true
 		}
 	}
 	if i = skipWords(words, i+1, 0); i < len(words) {

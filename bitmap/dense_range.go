@@ -59,6 +59,11 @@ var fullWords = slices.Repeat([]uint64{allOnes}, blockWords)
 func (d *Dense) applyRange(op simd.BitOp, first, last uint32) {
 	words := d.words[first/64 : last/64+1]
 	head, tail := &words[0], &words[len(words)-1]
+	if head == tail {
+		mask := fromBit(first) & throughBit(last)
+		*head = [...]uint64{simd.Or: *head | mask, simd.Xor: *head ^ mask, simd.AndNot: *head &^ mask}[op]
+		return
+	}
 	below, above := *head&^fromBit(first), *tail&^throughBit(last)
 	for block := range slices.Chunk(words, blockWords) {
 		simd.Combine(op, block, block, fullWords)

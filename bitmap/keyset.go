@@ -103,7 +103,9 @@ func (s *keySet) remove(key uint64) bool {
 	g := &s.segments[i]
 	g.mayLose(1)
 	removed := g.lows.CheckedRemove(uint32(key))
-	s.settle(i, i+1)
+	if g.budget == 0 { // it runs out before the members do
+		s.settle(i, i+1)
+	}
 	return removed
 }
 

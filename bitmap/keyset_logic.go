@@ -187,8 +187,9 @@ func (s *keySet) isSubset(other *keySet) bool {
 }
 
 func (s *keySet) equal(other *keySet) bool {
-	if s.scattered.Len() == 0 && other.scattered.Len() == 0 {
-		return slices.EqualFunc(s.segments, other.segments, func(a, b segment) bool { return a.base == b.base && a.lows.Equals(b.lows) })
+	if slices.EqualFunc(s.segments, other.segments, func(a, b segment) bool { return a.base == b.base }) {
+		return s.scattered.Equal(&other.scattered) &&
+			slices.EqualFunc(s.segments, other.segments, func(a, b segment) bool { return a.lows.Equals(b.lows) })
 	}
 	return s.count() == other.count() && s.isSubset(other)
 }

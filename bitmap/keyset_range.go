@@ -34,7 +34,7 @@ func (s *keySet) applyRange(op simd.BitOp, first, last uint64) {
 		g.lows.AddRange(g.clip(first, last))
 		return
 	}
-	g.mayLose(g.lows.CardinalityInRange(g.clip(first, last)))
+	g.mayLose(g.countRange(first, last))
 	g.lows.Flip(g.clip(first, last))
 	s.settle(i, i+1)
 }
@@ -44,7 +44,7 @@ func (s *keySet) removeRange(first, last uint64) {
 	from, to := s.overlapping(first, last)
 	for i := from; i < to; i++ {
 		g := &s.segments[i]
-		g.mayLose(g.lows.CardinalityInRange(g.clip(first, last)))
+		g.mayLose(g.countRange(first, last))
 		g.lows.RemoveRange(g.clip(first, last))
 	}
 	s.settle(from, to)
@@ -55,9 +55,19 @@ func (s *keySet) countRange(first, last uint64) (count uint64) {
 		count = uint64(s.scattered.CountRange(first, last))
 	}
 	for i, _ := s.search(first); i < len(s.segments) && s.segments[i].base <= last; i++ {
-		count += s.segments[i].lows.CardinalityInRange(s.segments[i].clip(first, last))
+		count += s.segments[i].countRange(first, last)
 	}
 	return count
+}
+
+func (g *segment) countRange(first, last uint64) uint64 {
+	switch start, end := g.clip(first, last); {
+	case start > 0:
+		return g.lows.CardinalityInRange(start, end)
+	case end <= lowMask:
+		return g.lows.Rank(uint32(end - 1))
+	}
+	return g.lows.GetCardinality()
 }
 
 // overlapping returns the indexes of the segments that a range touches.

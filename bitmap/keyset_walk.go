@@ -13,10 +13,10 @@ import (
 // A walker copies out the members of a keySet a batch at a time. The set may change
 // between batches.
 //
-// Roaring's iterators neither start in the middle of a segment nor survive a change,
-// so in those cases the walker searches for each member. Once such slow steps have cost
-// as much as a copy of the set, it goes on in a copy. That also ends a walk that would
-// otherwise chase the members being added ahead of it.
+// Roaring's iterators do not survive a change and are slow to move to the middle of a
+// segment, so after a change the walker searches for each member. Once such slow steps
+// have cost as much as a copy of the set, it goes on in a copy. That also ends a walk
+// that would otherwise chase the members being added ahead of it.
 type walker struct {
 	walk
 	buffer [128]uint64
@@ -32,10 +32,10 @@ type walk struct {
 	slowSteps, patience int
 
 	// While inSegment, one of the iterators is at from, in the segment at base.
-	inSegment  bool
-	base       uint64
-	ascending  roaring.ManyIntIterator
-	descending roaring.IntReverseIterator
+	inSegment bool
+	base      uint64
+	many      roaring.ManyIntIterator
+	single    roaring.IntIterable // nil if many is in use
 }
 
 // Allocating a walker would take longer than walking a small set.
@@ -94,11 +94,16 @@ func (w *walker) seek() []uint64 {
 	if !found {
 		return w.fromScattered(first, i)
 	}
+	w.single = nil
 	switch lows := w.set.segments[i].lows; {
 	case !w.backward && uint32(first) == lows.Minimum():
-		w.ascending.Initialize(lows)
+		w.many.Initialize(lows)
 	case w.backward && uint32(first) == lows.Maximum():
-		w.descending.Initialize(lows)
+		w.single = lows.ReverseIterator()
+	case !w.backward && w.slowSteps == 0:
+		single := lows.Iterator()
+		single.AdvanceIfNeeded(uint32(first))
+		w.single = single
 	default:
 		w.searched = true
 		return append(w.buffer[:0], first)
@@ -109,12 +114,12 @@ func (w *walker) seek() []uint64 {
 
 func (w *walker) fromSegment() []uint64 {
 	n := 0
-	if w.backward {
-		for ; n < len(w.buffer) && w.descending.HasNext(); n++ {
-			w.buffer[n] = w.base | uint64(w.descending.Next())
+	if w.single != nil {
+		for ; n < len(w.buffer) && w.single.HasNext(); n++ {
+			w.buffer[n] = w.base | uint64(w.single.Next())
 		}
 	} else {
-		n = w.ascending.NextMany64(w.base, w.buffer[:])
+		n = w.many.NextMany64(w.base, w.buffer[:])
 	}
 	w.inSegment = n == len(w.buffer)
 	return w.buffer[:n]

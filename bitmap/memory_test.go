@@ -154,3 +154,19 @@ func TestSmallSetsAreSmall(t *testing.T) {
 		}), copies*1000, name)
 	}
 }
+
+func TestQueriesAllocateNothing(t *testing.T) {
+	a, b, scratch := DenseOf(1, 70, 9000), DenseOf(70, 20000), DenseOf(9000)
+	ids, rows := SparseOf(stepped[uint64](0, 1<<50, 1<<40)...), SparseOf(stepped[uint32](0, 1e6, 1e3)...)
+	out, index := make([]uint32, 1000), NewRankIndex(a)
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		scratch.CopyFrom(a)
+		scratch.AndNot(b, b)
+		scratch.AppendTo(out[:0])
+		index.Select(index.Rank(a.AppendTo(out[:0])[a.AndCount(b, a)]))
+		ids.Remove(1 << 40)
+		ids.Add(1 << 40)
+		ids.Select(ids.Rank(1<<45) % ids.AndCount(ids))
+		rows.AppendTo(out[:0])
+	}))
+}

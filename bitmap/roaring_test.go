@@ -76,9 +76,11 @@ func checkSpecFile[T constraints.Integer](t *testing.T, name string, count int, 
 
 func TestRoaringFormatSpecFiles(t *testing.T) {
 	for _, name := range []string{"testdata/bitmapwithruns.bin", "testdata/bitmapwithoutruns.bin"} {
-		checkSpecFile(t, name, 200100, stepped[uint32](0, 100000, 1000), stepped[uint32](300000, 600000, 3), stepped[uint32](700000, 800000, 1))
+		checkSpecFile(t, name, 200100,
+			stepped[uint32](0, 100000, 1000), stepped[uint32](300000, 600000, 3), stepped[uint32](700000, 800000, 1))
 	}
-	checkSpecFile(t, "testdata64/bitmap64.bin", 1032769, stepped[uint64](0, 65536, 2), stepped[uint64](1<<32, 1<<32+1000000, 1), []uint64{1 << 48})
+	checkSpecFile(t, "testdata64/bitmap64.bin", 1032769,
+		stepped[uint64](0, 65536, 2), stepped[uint64](1<<32, 1<<32+1000000, 1), []uint64{1 << 48})
 	var parts [][]int64
 	for _, base := range []int64{0, 1 << 32} {
 		parts = append(parts, stepped(base, base+0x9001, 1), stepped(base+0xA000, base+0x10001, 1),
@@ -201,7 +203,7 @@ func (w *failingWriter) Write(p []byte) (int, error) {
 func TestRoaringPassesOnIOErrors(t *testing.T) {
 	s := mixed[int64](false)
 	data := writeRoaring(t, s)
-	for size := range len(data) {
+	for size := range data {
 		room := failingWriter(size)
 		_, err := s.WriteRoaring(&room)
 		require.ErrorIs(t, err, os.ErrClosed)

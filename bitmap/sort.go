@@ -60,6 +60,9 @@ func (s *sorter[T]) sort(dst, src, spare []T) int {
 	if len(src) <= tinyPart {
 		return insertionSort(dst, src)
 	}
+	if sortIfMonotonic(src) {
+		return compactInto(dst, src)
+	}
 	smallest, largest := src[0], src[0]
 	for _, v := range src {
 		smallest, largest = min(smallest, v), max(largest, v)
@@ -150,12 +153,32 @@ func insertionSort[T constraints.Integer](dst, src []T) int {
 		}
 		dst[i] = v
 	}
-	n := 1
-	for _, v := range dst[n:] {
-		if v != dst[n-1] {
-			dst[n] = v
+	return compactInto(dst, dst)
+}
+
+// sortIfMonotonic reports whether values were in order, or in reverse and are now in order.
+func sortIfMonotonic[T constraints.Integer](values []T) bool {
+	if values[0] <= values[len(values)-1] {
+		return slices.IsSorted(values)
+	}
+	for i := 1; i < len(values); i++ {
+		if values[i-1] < values[i] {
+			return false
+		}
+	}
+	slices.Reverse(values)
+	return true
+}
+
+// compactInto is sorter.sort for at least one value, already sorted.
+func compactInto[T constraints.Integer](dst, src []T) int {
+	last, n := src[0], 1
+	dst[0] = last
+	for _, v := range src[1:] {
+		if dst[n] = v; v != last {
 			n++
 		}
+		last = v
 	}
 	return n
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/exp/constraints"
+
 	"example.com/ashlar.git/internal/ordered"
 )
 
@@ -38,21 +40,36 @@ func (s *Sparse[T]) walk(from uint64, backward bool) iter.Seq[T] {
 // to read them all.
 func (s *Sparse[T]) AppendTo(dst []T) []T {
 	keys := s.view()
-	count := int(min(keys.count(), math.MaxInt))
-	dst = slices.Grow(dst, count)
-	rest := dst[len(dst):][:count]
-	if lows, ok := any(rest).([]uint32); ok && s.sole() != nil {
-		s.sole().ToExistingArray(&lows)
-		return dst[:len(dst)+count]
+	total := int(min(keys.count(), math.MaxInt))
+	dst = slices.Grow(dst, total)
+	if room, ok := any(dst[len(dst):][:total]).([]uint32); ok && s.sole() != nil {
+		s.sole().ToExistingArray(&room)
+		return dst[:len(dst)+total]
 	}
-	w := newWalker(keys, 0, false)
-	defer w.release()
-	for batch := w.next(); len(batch) > 0; batch = w.next() {
-		values := rest[:len(batch)]
-		for i, key := range batch {
-			values[i] = ordered.Value[T](key)
-		}
-		rest = rest[len(batch):]
+	var lows []uint32
+	from := uint64(0)
+	for _, g := range keys.segments {
+		dst, from = appendScattered(dst, keys, from, g.base), g.base
+		count := int(g.lows.GetCardinality())
+		lows = slices.Grow(lows[:0], count)[:count]
+		g.lows.ToExistingArray(&lows)
+		dst = appendValues(dst, g.base, lows)
 	}
-	return dst[:len(dst)+count]
+	return appendScattered(dst, keys, from, math.MaxUint64)
+}
+
+func appendScattered[T constraints.Integer](dst []T, keys *keySet, first, last uint64) []T {
+	for run := range keys.scattered.Runs(first, last) {
+		dst = appendValues(dst, 0, run)
+	}
+	return dst
+}
+
+// appendValues appends the values of the keys base|offset. dst has room for them.
+func appendValues[T constraints.Integer, Offset uint32 | uint64](dst []T, base uint64, offsets []Offset) []T {
+	values := dst[len(dst):][:len(offsets)]
+	for i, offset := range offsets {
+		values[i] = ordered.Value[T](base | uint64(offset))
+	}
+	return dst[:len(dst)+len(values)]
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
-	"math"
+	"slices"
 	"strconv"
 
 	"golang.org/x/exp/constraints"
@@ -24,10 +24,10 @@ func (s *Sparse[T]) String() string { return listMembers(s.All()) }
 
 // MarshalJSON returns the members as an ascending array of numbers. Its receiver is a
 // value, so that a set held by value in a struct is encoded too.
-func (d Dense) MarshalJSON() ([]byte, error) { return jsonArray(d.All()), nil }
+func (d Dense) MarshalJSON() ([]byte, error) { return numberList('[', d.AppendTo(nil), "]"), nil }
 
 // MarshalJSON is as [Dense.MarshalJSON].
-func (s Sparse[T]) MarshalJSON() ([]byte, error) { return jsonArray(s.All()), nil }
+func (s Sparse[T]) MarshalJSON() ([]byte, error) { return numberList('[', s.AppendTo(nil), "]"), nil }
 
 // UnmarshalJSON replaces the members with an array of integers in any order. An
 // error changes nothing, and by convention neither does null. The set takes the
@@ -52,25 +52,34 @@ func (s *Sparse[T]) UnmarshalJSON(data []byte) error {
 }
 
 func listMembers[T constraints.Integer](members iter.Seq[T]) string {
-	return string(append(appendNumbers([]byte{'{'}, members, stringMembers), '}'))
-}
-
-func jsonArray[T constraints.Integer](members iter.Seq[T]) []byte {
-	return append(appendNumbers([]byte{'['}, members, math.MaxUint64), ']')
-}
-
-func appendNumbers[T constraints.Integer](text []byte, members iter.Seq[T], limit uint64) []byte {
+	var shown []T
 	for x := range members {
-		if limit--; limit == math.MaxUint64 {
-			return append(text, "..."...)
+		if len(shown) == stringMembers {
+			return string(numberList('{', shown, ",...}"))
 		}
-		if x < 0 {
-			text = append(strconv.AppendInt(text, int64(x), 10), ',')
-		} else {
-			text = append(strconv.AppendUint(text, uint64(x), 10), ',')
-		}
+		shown = append(shown, x)
 	}
-	return bytes.TrimSuffix(text, []byte{','})
+	return string(numberList('{', shown, "}"))
+}
+
+// numberList returns sorted values with commas between them.
+func numberList[T constraints.Integer](open byte, values []T, end string) []byte {
+	text := []byte{open}
+	if n := len(values); n > 0 {
+		widest := max(len(appendNumber(nil, values[0])), len(appendNumber(nil, values[n-1])))
+		text = slices.Grow(text, n*(widest+1)+len(end))
+	}
+	for _, x := range values {
+		text = append(appendNumber(text, x), ',')
+	}
+	return append(bytes.TrimSuffix(text, []byte{','}), end...)
+}
+
+func appendNumber[T constraints.Integer](text []byte, x T) []byte {
+	if x < 0 {
+		return strconv.AppendInt(text, int64(x), 10)
+	}
+	return strconv.AppendUint(text, uint64(x), 10)
 }
 
 // parseJSON returns nil values for null and with an error.

@@ -80,6 +80,15 @@ func (e *Equality[V]) Rows(values ...V) *bitmap.Dense {
 	return result
 }
 
+// AppendRows appends the rows that have the value to dst in ascending order. For a rare
+// value in a large table it is much quicker than [Equality.Rows].
+func (e *Equality[V]) AppendRows(dst []uint32, value V) []uint32 {
+	if rows := e.values[value]; rows != nil {
+		return rows.sparse.AppendTo(rows.dense.AppendTo(append(dst, rows.few...))) // two of them are empty
+	}
+	return dst
+}
+
 // Count returns how many rows in the filters have the value.
 func (e *Equality[V]) Count(value V, filters ...*bitmap.Dense) uint64 {
 	if rows := e.values[value]; rows != nil {

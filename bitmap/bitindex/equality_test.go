@@ -24,6 +24,7 @@ func TestEqualityMatchesModel(t *testing.T) {
 			want := &model[value]
 			require.True(t, want.Union(&model[9]).Equal(e.Rows(value, 9, -1)), "value %d", value)
 			require.Equal(t, want.Count(), e.Count(value))
+			require.True(t, slices.Equal(want.AppendTo([]uint32{7}), e.AppendRows([]uint32{7}, value)))
 			require.Equal(t, want.AndCount(filter, &model[1]), e.Count(value, filter, &model[1]))
 			if !want.IsEmpty() {
 				present = append(present, value)

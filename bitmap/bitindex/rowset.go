@@ -30,6 +30,8 @@ func (r *rowSet) add(row uint32) (added bool) {
 		added = r.dense.Add(row)
 	case r.sparse != nil:
 		added = r.sparse.Add(row)
+	case len(r.few) == 0 || r.few[len(r.few)-1] < row:
+		r.few, added = append(r.few, row), true
 	default:
 		i, found := slices.BinarySearch(r.few, row)
 		if added = !found; added {

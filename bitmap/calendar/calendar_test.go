@@ -106,7 +106,8 @@ func checkCalendar(t *testing.T, c *Calendar, model map[Date]bool, first, today 
 	require.Equal(t, streaks, slices.Collect(c.Streaks()))
 	require.Equal(t, longest, c.LongestStreak())
 	require.Equal(t, current, c.CurrentStreak(today.midnightUTC()))
-	require.Equal(t, []int{between, len(dates), len(dates)}, []int{c.CountRange(first, today), c.CountRange(math.MinInt32, math.MaxInt32), c.Count()})
+	require.Equal(t, []int{between, len(dates), len(dates)},
+		[]int{c.CountRange(first, today), c.CountRange(math.MinInt32, math.MaxInt32), c.Count()})
 	require.Equal(t, model[first], c.Contains(first))
 }
 

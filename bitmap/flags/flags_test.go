@@ -16,7 +16,9 @@ func TestHas(t *testing.T) {
 func TestFormatAndParse(t *testing.T) {
 	names, err := NewNames(map[string]int8{"none": 0, "Read": 1, "write": 2, "modify": 2, "rw": 3, "exec": 4, "wx": 6, "sign": -128})
 	require.NoError(t, err)
-	for value, text := range map[int8]string{0: "none", 1: "Read", 2: "modify", 3: "rw", 5: "Read|exec", 7: "rw|wx", 8: "0x8", -111: "Read|sign|0x10"} {
+	for value, text := range map[int8]string{
+		0: "none", 1: "Read", 2: "modify", 3: "rw", 5: "Read|exec", 7: "rw|wx", 8: "0x8", -111: "Read|sign|0x10",
+	} {
 		require.Equal(t, text, names.Format(value))
 	}
 	for value := math.MinInt8; value <= math.MaxInt8; value++ {

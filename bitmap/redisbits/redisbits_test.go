@@ -69,7 +69,8 @@ func TestCommandsMatchBitByBit(t *testing.T) {
 			}
 		}
 		require.Equal(t, count, a.BitCountRange(first, last, Bits))
-		require.Equal(t, positions, map[bool]int64{false: a.BitPosRange(false, first, last, Bits), true: a.BitPosRange(true, first, last, Bits)})
+		require.Equal(t, positions,
+			map[bool]int64{false: a.BitPosRange(false, first, last, Bits), true: a.BitPosRange(true, first, last, Bits)})
 		require.Equal(t, rebuilt, FromDense(&members))
 		dense, err := a.ToDense()
 		require.NoError(t, err)

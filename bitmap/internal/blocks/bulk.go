@@ -110,6 +110,24 @@ func merge(op simd.BitOp, dst, a, b []uint64) (merged, rest []uint64) {
 	return append(out[:n], a[i:]...), b[j:]
 }
 
+// Equal reports whether both sets have the same keys.
+func (s *Set) Equal(other *Set) bool {
+	if s.Len() != other.Len() {
+		return false
+	}
+	for run := range s.Runs(everything.first, everything.last) {
+		for len(run) > 0 {
+			others := other.RunFrom(run[0])
+			n := min(len(run), len(others))
+			if n == 0 || !slices.Equal(run[:n], others[:n]) {
+				return false
+			}
+			run = run[n:]
+		}
+	}
+	return true
+}
+
 // Common iterates over the keys that are in both sets, in ascending order.
 func Common(a, b *Set) iter.Seq[uint64] {
 	if a.Len() > b.Len() {
