@@ -208,6 +208,9 @@ func (c *Concurrent[K]) SizeBytes() int { return c.current().filter.SizeBytes() 
 // Config returns the filter's configuration, with the defaults filled in.
 func (c *Concurrent[K]) Config() Config { return c.current().filter.Config() }
 
+// Hasher returns the filter's hasher.
+func (c *Concurrent[K]) Hasher() hashing.Hasher[K] { return c.current().filter.hasher }
+
 // Snapshot returns a copy with every key added before the call. Adds go on meanwhile.
 func (c *Concurrent[K]) Snapshot() *Filter[K] { return c.current().filter.Clone() }
 

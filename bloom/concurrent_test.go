@@ -1,6 +1,7 @@
 package bloom_test
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -68,10 +69,12 @@ func TestConcurrentAddsLoseNoBits(t *testing.T) {
 
 func TestOneGoroutineBuildsWhatAFilterWould(t *testing.T) {
 	eachLayout(t, func(t *testing.T, layout bloom.Layout) {
-		cfg, keys := bloom.Config{Capacity: 3000, Layout: layout}, sequence(0, scaled(60_000))
-		f := must(bloom.NewConcurrent[uint64](cfg))
-		f.AddMany(keys, nil)
-		require.Equal(t, must(filled(cfg, keys).MarshalBinary()), must(f.MarshalBinary()))
+		for trial := range uint64(scaled(60)) {
+			cfg, keys := bloom.Config{Capacity: 3000, Layout: layout}, sequence(trial<<32, 12_000)
+			f := must(bloom.NewConcurrent[uint64](cfg))
+			f.AddMany(keys, nil)
+			require.Equal(t, must(filled(cfg, keys).MarshalBinary()), must(f.MarshalBinary()))
+		}
 	})
 }
 
@@ -109,6 +112,7 @@ func TestConcurrentUnion(t *testing.T) {
 	a.AddMany(keys[:500], nil)
 	b.AddMany(keys[500:], nil)
 	require.False(t, a.Equal(b))
+	require.Equal(t, "splitmix64", a.Hasher().Name())
 	pairs := [][2]*bloom.Concurrent[uint64]{{a, b}, {b, a}, {a, a}}
 	inParallel(len(pairs), func(worker int) {
 		for range 50 {
@@ -132,9 +136,12 @@ func TestClearAndLoadBesideAdds(t *testing.T) {
 	simdtest.EachLevel(t, func(t *testing.T) {
 		cfg := bloom.Config{Capacity: 50}
 		f, data := must(bloom.NewConcurrent[uint64](cfg)), must(filled(cfg, sequence(0, 200)).MarshalBinary())
-		inParallel(3, func(worker int) {
+		inParallel(4, func(worker int) {
 			for i := range scaled(200) {
 				switch {
+				case worker == 3: // takes no lock, so the race detector sees any plain write to the bits
+					f.Contains(uint64(i))
+					runtime.Gosched()
 				case worker > 0:
 					f.AddMany(sequence(uint64(i*40), 40), nil)
 				case i%2 == 0:
