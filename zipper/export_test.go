@@ -30,6 +30,8 @@ func (t *Table[K, V]) Validate() error {
 			switch {
 			case (f.Kind == timeline.Settled) != (f.At <= t.rules.Horizon()):
 				return fmt.Errorf("key %v: %+v is on the wrong side of the horizon", e.key, f)
+			case f.Deleted && !t.rules.Same(&f.Value, new(V)):
+				return fmt.Errorf("key %v: %+v keeps a value", e.key, f)
 			case f.Kind == timeline.Snapshot && (t.rules.Same(previous, state) || t.rules.SnapshotAfter(f.At-1) != f.At):
 				return fmt.Errorf("key %v: %+v is implied, or of no snapshot", e.key, f)
 			}

@@ -197,6 +197,13 @@ func TestChangesDuringIteration(t *testing.T) {
 		apply(t, &tab, event{Value: v.Value + 2, At: day(v.Value + 2)})
 	}
 	require.Equal(t, []int{1, 2, 3}, values)
+
+	values = nil
+	for v := range tab.History(0) { // the first version grows, and must not come again
+		values = append(values, v.Value)
+		require.NoError(t, tab.SetPortion(0, 1, day(1), day(4)))
+	}
+	require.Equal(t, []int{1, 4, 5}, values)
 }
 
 func TestSourceMayReadButNotChangeTheTable(t *testing.T) {
@@ -290,5 +297,43 @@ func TestRemovedValuesAreUnreachable(t *testing.T) {
 		runtime.GC()
 		require.Nil(t, pointer.Value(), name)
 		runtime.KeepAlive(&tab)
+	}
+}
+
+func TestErasedEventIsUnreachable(t *testing.T) {
+	var tab zipper.Table[int, *[4]int64]
+	apply(t, &tab, zipper.Event[int, *[4]int64]{Value: &[4]int64{}, At: day(1)})
+	stored, _ := tab.Get(0, day(1))
+	pointer := weak.Make(stored)
+	require.True(t, tab.Erase(0))
+	runtime.GC()
+	require.Nil(t, pointer.Value())
+	runtime.KeepAlive(&tab)
+}
+
+func TestHoleIsNotTheZeroKey(t *testing.T) {
+	var tab table
+	_, err := tab.Merge(day(1), zipper.Rows(numbered(4)[1:]), anything)
+	require.NoError(t, err)
+	tab.Erase(1)
+	require.Equal(t, zipper.Changes{Inserted: 1, Deleted: 2}, merge(t, &tab, 2, map[int]int{0: 5}))
+	require.Equal(t, "5[2,)", spell(&tab, 0))
+}
+
+// So many keys share some of the index's 32-bit hashes.
+func TestKeysWithEqualHashes(t *testing.T) {
+	const n = 1 << 17
+	var tab table
+	_, err := tab.Merge(day(1), zipper.Rows(numbered(n)), anything)
+	require.NoError(t, err)
+	keys, values, found := make([]int, 2*n), make([]int, 2*n), make([]bool, 2*n)
+	for i := range keys {
+		keys[i] = i
+	}
+	tab.GetMany(keys, slices.Repeat([]time.Time{day(1)}, 2*n), values, found)
+	for key := range keys {
+		if found[key] != (key < n) || found[key] && values[key] != key {
+			t.Fatalf("key %d: %d, %v", key, values[key], found[key])
+		}
 	}
 }

@@ -108,6 +108,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{"", "line 1: the file is empty", nil},
 		{"\nname,land\nAnn,NA\n", `line 2: found no header with the key columns ["id"]; the file starts "name,land"`, nil},
 		{"Title\n\nid,a,b\n1,\"x\ny\",2\n2,x\n", "line 6, column 3 (b): the row is shorter", csvio.ErrShortRow},
+		{"id,a,b\n1,\"x\ny\",\xff\n", "line 3, column 3 (b)", csvio.ErrEncoding},
 		{"id,a\n1,x,\n", "line 2, column 3: the row is longer", csvio.ErrLongRow},
 		{"id,a\n1,x\n2,B\xf6\n", "line 3, column 2 (a): the text is not UTF-8", csvio.ErrEncoding},
 		{"\xff\xfei\x00d\x00\n\x00", "line 1: the text is not UTF-8", csvio.ErrEncoding},

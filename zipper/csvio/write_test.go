@@ -136,3 +136,14 @@ func TestLongOutput(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, rows, back)
 }
+
+func TestCellsThatNeedQuotes(t *testing.T) {
+	rows := []zipper.Row[string, *int]{{Key: "", Value: nil}, {Key: " ", Value: new(-1)}, {Key: "-1", Value: new(0)}}
+	for _, cfg := range []csvio.Config{{}, {Null: "-1"}, {Separator: '-'}} {
+		var out strings.Builder
+		require.NoError(t, csvio.WriteRows(&out, zipper.Rows(rows), cfg))
+		back, err := collect(csvio.ReadRows[string, *int](strings.NewReader(out.String()), cfg))
+		require.NoError(t, err)
+		require.Equal(t, rows, back)
+	}
+}
