@@ -14,7 +14,7 @@ func BenchmarkAddMany(b *testing.B) {
 	ctx, d := b.Context(), deploy(b, servers.Redis(b))
 	f := must(redisfilter.Open[int](ctx, d.client, "seen", config))
 	for _, n := range []int{1, 1000} {
-		keys := sequence(0, n)
+		keys := sequence(n)
 		b.Run(fmt.Sprintf("keys=%d/impl=ashlar", n), func(b *testing.B) {
 			for b.Loop() {
 				must(f.AddMany(ctx, keys, nil))

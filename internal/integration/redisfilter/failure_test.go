@@ -12,7 +12,7 @@ import (
 )
 
 func anyLostKeyIsAnError(t *testing.T, d *deployment) {
-	ctx, keys := t.Context(), sequence(0, 200)
+	ctx, keys := t.Context(), sequence(200)
 	backup := local(config, keys)
 	must(redisfilter.Restore(ctx, d.client, "seen", backup))
 	require.Len(t, d.keys(t, "*"), 11)
@@ -85,7 +85,7 @@ func crashing(d *deployment, n int) redisfilter.Client {
 }
 
 func interruptedCalls(t *testing.T, d *deployment) {
-	ctx, backup := t.Context(), local(config, sequence(0, 100))
+	ctx, backup := t.Context(), local(config, sequence(100))
 	for _, n := range []int{2, 9, 21, 22} {
 		d.flush(t)
 		_, err := redisfilter.Open[int](ctx, crashing(d, n), "seen", config)
@@ -125,7 +125,7 @@ func slowCreator(t *testing.T, d *deployment) {
 				return nil
 			}
 			stalled = true
-			must(must(d.open(t)).AddMany(t.Context(), sequence(0, 100), nil))
+			must(must(d.open(t)).AddMany(t.Context(), sequence(100), nil))
 			if evict {
 				return d.rdb.Del(t.Context(), d.keys(t, "*:3}")...).Err()
 			}
@@ -154,7 +154,7 @@ func readsAtMaxmemory(t *testing.T, d *deployment) {
 }
 
 func aServerGoesAway(t *testing.T, d *deployment) {
-	ctx, keys, f := t.Context(), sequence(0, 200), must(d.open(t))
+	ctx, keys, f := t.Context(), sequence(200), must(d.open(t))
 	must(f.AddMany(ctx, keys, nil))
 	d.servers[0].Stop()
 

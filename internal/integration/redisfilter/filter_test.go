@@ -82,7 +82,7 @@ func answersAsALocalFilter(t *testing.T, d *deployment) {
 
 func spreadsAndTakesItsStatedMemory(t *testing.T, d *deployment) {
 	f := must(d.open(t))
-	must(f.AddMany(t.Context(), sequence(0, 2000), nil))
+	must(f.AddMany(t.Context(), sequence(2000), nil))
 	var used int64
 	for _, key := range d.keys(t, "*") {
 		used += must(d.rdb.MemoryUsage(t.Context(), key).Result())
@@ -94,7 +94,7 @@ func spreadsAndTakesItsStatedMemory(t *testing.T, d *deployment) {
 }
 
 func racingCreatorsAndWriters(t *testing.T, d *deployment) {
-	keys := sequence(0, 1500)
+	keys := sequence(1500)
 	told := make([]atomic.Int32, len(keys))
 	inParallel(6, func(worker int) {
 		f, err := redisfilter.Open[int](t.Context(), adapt(d.connect(t, 2+worker%2)), "seen", config)
@@ -142,7 +142,7 @@ func checksWhatIsStored(t *testing.T, d *deployment) {
 func uploadMerges(t *testing.T, d *deployment) {
 	// Large enough for two round trips, and with a hasher that a download has to keep.
 	ctx, cfg := t.Context(), bloom.Config{Capacity: 4_000_000, Fixed: true}
-	hasher, keys := hashing.Func("identity", func(k int) uint64 { return uint64(k) }), sequence(0, 21_000)
+	hasher, keys := hashing.Func("identity", func(k int) uint64 { return uint64(k) }), sequence(21_000)
 	f, uploaded := must(redisfilter.OpenWith(ctx, d.client, "seen", hasher, cfg)), must(bloom.NewWith(hasher, cfg))
 	uploaded.AddMany(keys[1000:], nil)
 	inParallel(2, func(worker int) {

@@ -96,10 +96,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func sequence(first, n int) []int {
+func sequence(n int) []int {
 	keys := make([]int, n)
 	for i := range keys {
-		keys[i] = first + i
+		keys[i] = i
 	}
 	return keys
 }
