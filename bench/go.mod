@@ -2,7 +2,10 @@ module example.com/ashlar.git/bench
 
 go 1.26.0
 
-require example.com/ashlar.git v0.0.0
+require (
+	example.com/ashlar.git v0.0.0
+	example.com/ashlar.git/internal/integration v0.0.0
+)
 
 require (
 	codeberg.org/go-fonts/liberation v0.5.0 // indirect
@@ -69,4 +72,7 @@ require (
 	stathat.com/c/consistent v1.0.0 // indirect
 )
 
-replace example.com/ashlar.git => ../
+replace (
+	example.com/ashlar.git => ../
+	example.com/ashlar.git/internal/integration => ../internal/integration
+)
