@@ -40,7 +40,7 @@ func (s *Store[K, V]) ApplyReport(
 			if err := f.add(&event); err != nil {
 				return err
 			}
-			if read++; len(f.window.entries) == windowKeys || len(f.pending) == windowEvents {
+			if read++; len(f.window.entries) == l.batchRows || len(f.pending) == windowEvents {
 				if err := l.write(f.run); err != nil {
 					return err
 				}

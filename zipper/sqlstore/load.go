@@ -86,6 +86,7 @@ func (l *load[K, V]) cleanUp() error {
 
 // rollBack undoes the load. If it cannot, it makes sure that nobody else commits it.
 func (l *load[K, V]) rollBack() {
+	_ = l.wait() // the load has failed already
 	l.ctx = context.WithoutCancel(l.ctx)
 	l.closeStatements()
 	conn, own := l.db.(*sql.Conn)

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -68,7 +69,7 @@ func (m *merge[K, V]) stage(rows iter.Seq2[zipper.Row[K, V], error]) error {
 			return err
 		}
 	}
-	if err := m.snapshot.finish(); err != nil {
+	if err := m.snapshot.finish(); err != nil || !m.snapshot.unsorted {
 		return err
 	}
 	query := sqlf("SELECT %s, MAX(s.zipper_row) FROM %s s GROUP BY %s HAVING COUNT(*) > 1 ORDER BY MAX(s.zipper_row) LIMIT 1",
@@ -86,7 +87,7 @@ func (m *merge[K, V]) run() error {
 		return err
 	}
 	empty, err := m.isEmpty(m.history, m.facts)
-	if err != nil {
+	if err = cmp.Or(err, m.learnSnapshots(m.at)); err != nil {
 		return err
 	}
 	if empty && m.report == nil {
@@ -107,11 +108,15 @@ func (m *merge[K, V]) run() error {
 // fill starts a history that has no keys, without bringing the rows back.
 func (m *merge[K, V]) fill() error {
 	m.tally.Inserted = m.snapshot.rows
-	if err := m.learnSnapshots(m.at); err != nil || m.dry {
-		return err
+	if m.dry {
+		return nil
 	}
 	period := sqlf("%s, %s, 1", m.time(m.rules.SnapshotAfter(m.at)), m.time(m.at))
-	return m.exec(m.history.insert(sqlf("%s ORDER BY %s", m.selectStaged(period), list("s", m.keys))))
+	rows := m.selectStaged(period)
+	if m.snapshot.unsorted {
+		rows = sqlf("%s ORDER BY %s", rows, list("s", m.keys))
+	}
+	return m.exec(m.history.insert(rows))
 }
 
 // selectStaged selects the snapshot's key, the columns between, and its value.
@@ -141,81 +146,6 @@ func (m *merge[K, V]) reconcile() error {
 		}
 		return m.save(w)
 	})
-}
-
-// enqueue selects the keys that the snapshot may change, and counts the rest as
-// unchanged. A version shows the key's true state at the snapshot's time, unless
-// the facts table has something from then on.
-func (m *merge[K, V]) enqueue(queue table) error {
-	present := m.selectStaged(sqlf("FALSE"))
-	if !m.exists() {
-		return m.exec(queue.insert(present))
-	}
-	later := sqlf("f.valid_from >= %s", m.time(m.at))
-	anyLater, err := m.has(m.facts, sqlf("valid_from >= %s", m.time(m.at)))
-	if err != nil {
-		return err
-	}
-	differs := m.differing()
-	if anyLater {
-		differs = sqlf("%s OR EXISTS (SELECT 1 FROM %s f WHERE %s AND %s%s)", differs, m.facts, same("f", "s", m.keys), later, m.latest)
-	}
-	absent := func(t table, alias string, condition fragment) fragment {
-		return sqlf("INSERT INTO %s (%s, zipper_deleted) SELECT %s, TRUE FROM %s %s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s)",
-			queue, list("", m.keys), list(alias, m.keys), t, alias, condition, m.snapshot.table, same("s", alias, m.keys))
-	}
-	if err := m.load.run(m.beforeJoins...); err != nil {
-		return err
-	}
-	closed, err := m.count(absent(m.history, "h", m.covers(m.at)))
-	if err == nil && !anyLater {
-		err = m.refuseEarly(closed)
-	}
-	if err != nil {
-		return err
-	}
-	queued, err := m.count(queue.insert(sqlf("%s LEFT JOIN %s h ON %s AND %s WHERE %s",
-		present, m.history, same("h", "s", m.keys), m.covers(m.at), differs)))
-	if err != nil {
-		return err
-	}
-	m.tally.Unchanged = m.snapshot.rows - queued
-	if anyLater { // an event at the snapshot's instant can hide what an earlier snapshot of that time said
-		hidden := sqlf("f.valid_from = %s AND NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s%s)",
-			m.time(m.at), m.history, same("h", "f", m.keys), m.covers(m.at), m.latest)
-		if err := m.exec(sqlf("%s GROUP BY %s", absent(m.facts, "f", hidden), list("f", m.keys))); err != nil {
-			return err
-		}
-	}
-	return m.load.run(m.afterJoins...)
-}
-
-// differing is the condition that the staged row s is not the version h.
-func (m *merge[K, V]) differing() fragment {
-	if len(m.values) == 0 {
-		return sqlf("h.version IS NULL")
-	}
-	// A field that came after a version is NULL there, and reads as its zero value.
-	zero, shown := make(row, len(m.values)), make([]fragment, len(m.values))
-	hasZero := m.splitValue(new(K), new(V), zero) == nil
-	for i, c := range m.values {
-		if shown[i] = sqlf("%s", c.in("h")); hasZero && zero[i].Valid {
-			shown[i] = sqlf("COALESCE(%s, %s)", shown[i], m.bind(c.Kind, zero[i]))
-		}
-	}
-	return sqlf("h.version IS NULL OR %s", sqlf(m.differs, list("s", m.snapshot.values()), joinSQL(shown, ", ")))
-}
-
-// refuseEarly saves closing the keys of a snapshot that the guard is sure to refuse.
-func (m *merge[K, V]) refuseEarly(closed int) error {
-	if m.guard.Check(m.at, m.snapshot.rows, timeline.Tally{Deleted: closed, Unchanged: m.snapshot.rows}) == nil {
-		return nil
-	}
-	present, err := m.integer(sqlf("SELECT COUNT(*) FROM %s h WHERE %s%s", m.history, m.covers(m.at), m.latest))
-	if err != nil {
-		return err
-	}
-	return m.guard.Check(m.at, m.snapshot.rows, timeline.Tally{Deleted: closed, Unchanged: present - closed})
 }
 
 // restate gives an entry the state in its row of the queue.

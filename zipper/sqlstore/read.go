@@ -187,7 +187,7 @@ func (s *Store[K, V]) Len(ctx context.Context) (int, error) {
 	if sh == nil {
 		return 0, err
 	}
-	return in.integer(sqlf("SELECT COUNT(*) FROM %s h WHERE h.valid_to = %s", sh.history, in.time(timeline.Forever)))
+	return in.integer(sqlf("SELECT COUNT(*) FROM %s h WHERE %s", sh.history, isOpen))
 }
 
 // A Snapshot is the time of a merge, and the note that [Store.WithNote] gave it.

@@ -23,6 +23,7 @@ type session struct {
 	db       executor
 	joined   bool                 // whether db is the caller's transaction
 	prepared map[string]*sql.Stmt // nil unless db is one connection
+	running  chan error           // the result of the statements that start began, if any
 }
 
 const (
@@ -102,6 +103,28 @@ func (s *session) exec(statements ...fragment) error {
 	return nil
 }
 
+// start is exec in the background, unless the caller may use the connection
+// meanwhile. Nothing but start may follow it before [session.wait].
+func (s *session) start(statements []fragment) error {
+	if s.joined {
+		return s.exec(statements...)
+	}
+	if err := s.wait(); err != nil {
+		return err
+	}
+	result := make(chan error, 1)
+	s.running = result
+	go func() { result <- s.exec(statements...) }()
+	return nil
+}
+
+func (s *session) wait() (err error) {
+	if s.running != nil {
+		err, s.running = <-s.running, nil
+	}
+	return err
+}
+
 // run is exec for statements that bind nothing.
 func (s *session) run(statements ...string) error {
 	for _, text := range statements {
@@ -170,14 +193,7 @@ func (s *session) integer(query fragment) (int, error) {
 	return int(rows[0][0].Int()), err
 }
 
-func (s *session) insert(t table, rows []row) error {
-	for batch := range s.batches(t.columns, rows) {
-		if err := s.exec(t.insert(sqlf(s.rows, batch))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (s *session) insert(t table, rows []row) error { return s.exec(s.inserts(t, rows)...) }
 
 // delete removes the rows that have the primary keys of these.
 func (s *session) delete(t table, rows []row) error {

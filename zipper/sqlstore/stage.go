@@ -1,8 +1,10 @@
 package sqlstore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"example.com/ashlar.git/zipper/internal/columns"
@@ -24,9 +26,12 @@ func (l *load[K, V]) nameTemporary(cols []column, primary int) table {
 type stage[K comparable, V any] struct {
 	l      *load[K, V]
 	others []column
-	table  table // unnamed until the first batch
+	table  table // unnamed until the first row
 	width  int   // how many value columns the table has
 	rows   int
+
+	lastKey  row
+	unsorted bool // unless it is set, the keys rose from row to row, so none is repeated
 
 	batch []row
 	cells row // the batch's
@@ -44,15 +49,15 @@ func (s *stage[K, V]) add(key *K, value *V, others ...columns.Cell) error {
 		}
 	}
 	s.rows++
-	width := len(s.table.columns)
+	width, keys := len(s.table.columns), len(l.keys)
 	r := s.cells[len(s.batch)*width:][:width]
-	if err := l.splitKey(key, r); err != nil {
+	if err := cmp.Or(l.splitKey(key, r), l.splitValue(key, value, r[width-s.width:])); err != nil {
 		return err
 	}
-	r[len(l.keys)] = columns.IntCell(int64(s.rows))
-	copy(r[len(l.keys)+1:], others)
-	if err := l.splitValue(key, value, r[width-s.width:]); err != nil {
-		return err
+	r[keys] = columns.IntCell(int64(s.rows))
+	copy(r[keys+1:], others)
+	if !s.unsorted {
+		s.unsorted, s.lastKey = slices.CompareFunc(s.lastKey, r[:keys], compareCells) >= 0, append(s.lastKey[:0], r[:keys]...)
 	}
 	if s.batch, s.bytes = append(s.batch, r), s.bytes+textBytes(r); len(s.batch)*width < len(s.cells) && s.bytes < batchBytes {
 		return nil
@@ -60,10 +65,15 @@ func (s *stage[K, V]) add(key *K, value *V, others ...columns.Cell) error {
 	return s.flush()
 }
 
+func compareCells(a, b columns.Cell) int {
+	return cmp.Or(cmp.Compare(a.Int(), b.Int()), cmp.Compare(a.Nanos, b.Nanos), strings.Compare(a.Text, b.Text))
+}
+
+// flush sends the batch, which the database takes in while the next is read.
 func (s *stage[K, V]) flush() error {
-	err := s.l.insert(s.table, s.batch)
+	inserts := s.l.inserts(s.table, s.batch)
 	s.batch, s.bytes = s.batch[:0], 0
-	return err
+	return s.l.start(inserts)
 }
 
 // finish completes the table, which then exists even if the source was empty.
@@ -71,12 +81,12 @@ func (s *stage[K, V]) finish() error {
 	if s.table.quoted == "" {
 		return s.rebuild()
 	}
-	return s.flush()
+	return cmp.Or(s.flush(), s.l.wait())
 }
 
 // rebuild moves the rows to a table with all of the load's columns. ALTER TABLE would commit in MySQL.
 func (s *stage[K, V]) rebuild() error {
-	if err := s.flush(); err != nil {
+	if err := cmp.Or(s.flush(), s.l.wait()); err != nil {
 		return err
 	}
 	l, old, primary := s.l, s.table, len(s.l.keys)+1
@@ -84,7 +94,8 @@ func (s *stage[K, V]) rebuild() error {
 		primary = 0 // it joins by hashing
 	}
 	s.table, s.width = l.nameTemporary(slices.Concat(l.keys, []column{rowNumber}, s.others, l.values), primary), len(l.values)
-	s.cells = make(row, l.rowsInBatch(len(s.table.columns))*len(s.table.columns))
+	perStatement := l.rowsInBatch(len(s.table.columns)) * len(s.table.columns)
+	s.cells = make(row, batchCells-batchCells%perStatement)
 	if err := l.run("CREATE TEMPORARY TABLE " + l.definition(s.table, s.table.columns)); err != nil || old.quoted == "" {
 		return err
 	}
@@ -103,9 +114,6 @@ func (s *stage[K, V]) values() []column {
 	return cols
 }
 
-// windowKeys is the most keys that a load holds in memory.
-const windowKeys = 2000
-
 // newQueue returns a temporary table that [load.drain] reads back in the order of
 // insertion. A connection cannot write while it reads a result, so results wait here.
 func (l *load[K, V]) newQueue(cols ...[]column) (table, error) {
@@ -123,14 +131,14 @@ func (l *load[K, V]) drain(queue table, visit func([]row) error) error {
 	cols := append(slices.Clip(queue.columns), rowNumber)
 	for last := columns.IntCell(0); ; {
 		rows, err := l.all(sqlf("SELECT %s FROM %s q WHERE q.zipper_row > %s ORDER BY q.zipper_row LIMIT %d",
-			l.results("q", cols), queue, l.bind(columns.Int, last), windowKeys), cols...)
+			l.results("q", cols), queue, l.bind(columns.Int, last), l.batchRows), cols...)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
 		for i, r := range rows {
 			rows[i], last = r[:len(r)-1], r[len(r)-1]
 		}
-		if err := visit(rows); err != nil || len(rows) < windowKeys {
+		if err := visit(rows); err != nil || len(rows) < l.batchRows {
 			return err
 		}
 	}

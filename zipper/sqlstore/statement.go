@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,9 @@ const marker = "\x00"
 func sqlf(format string, parts ...any) fragment {
 	var args []any
 	for i, part := range parts {
-		if f, ok := part.(fragment); ok {
+		if f, ok := part.(fragment); ok && args == nil {
+			parts[i], args = f.text, slices.Clip(f.args) // a batch's are too many to copy
+		} else if ok {
 			parts[i], args = f.text, append(args, f.args...)
 		}
 	}
@@ -114,6 +117,13 @@ func (d *dialect) batches(cols []column, rows []row) iter.Seq[fragment] {
 	}
 }
 
+func (d *dialect) inserts(t table, rows []row) (statements []fragment) {
+	for batch := range d.batches(t.columns, rows) {
+		statements = append(statements, t.insert(sqlf(d.rows, batch)))
+	}
+	return statements
+}
+
 // among yields conditions that together select the rows whose cols are those of one of rows.
 func (d *dialect) among(alias string, cols []column, rows []row) iter.Seq[fragment] {
 	return func(yield func(fragment) bool) {
@@ -133,6 +143,9 @@ func (d *dialect) equals(alias string, cols []column, cells row) fragment {
 	}
 	return joinSQL(terms, " AND ")
 }
+
+// isOpen is the condition that the version h has no end.
+var isOpen = fragment{text: "h.valid_to = '" + timeline.Forever.UTC().Format(timeLayout) + "'"}
 
 // covers is the condition that the version h holds at this time.
 func (d *dialect) covers(at timeline.Time) fragment {

@@ -1,0 +1,89 @@
+package sqlstore
+
+import "example.com/ashlar.git/zipper/internal/timeline"
+
+// enqueue lets the database find the keys that the snapshot may change, and counts
+// the rest as unchanged. A version shows the key's true state at the snapshot's
+// time, unless the facts table has something about the key from then on.
+func (m *merge[K, V]) enqueue(queue table) error {
+	present := m.selectStaged(sqlf("FALSE"))
+	if !m.exists() {
+		return m.exec(queue.insert(present))
+	}
+	at := m.time(m.at)
+	laterFacts, err := m.has(m.facts, sqlf("valid_from >= %s", at))
+	if err != nil {
+		return err
+	}
+	differs, covers := m.differing(), m.covers(m.at)
+	if laterFacts {
+		differs = sqlf("%s OR EXISTS (SELECT 1 FROM %s f WHERE %s AND f.valid_from >= %s%s)", differs, m.facts, same("f", "s", m.keys), at, m.latest)
+	} else if m.rules.SnapshotAfter(m.at) == timeline.Forever {
+		covers = isOpen // the usual night: a whole primary key is found faster
+	}
+	if err := m.load.run(m.beforeJoins...); err != nil {
+		return err
+	}
+	closed, err := m.enqueueAbsent(queue, m.history, "h", covers)
+	if err != nil {
+		return err
+	}
+	if laterFacts { // an event can hide what an earlier snapshot of the same instant said
+		_, err = m.enqueueAbsent(queue, m.facts, "f", sqlf("f.valid_from = %s AND NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s%s)",
+			at, m.history, same("h", "f", m.keys), covers, m.latest))
+	} else {
+		err = m.refuseEarly(closed)
+	}
+	if err != nil {
+		return err
+	}
+	queued, err := m.count(queue.insert(sqlf("%s LEFT JOIN %s h ON %s AND %s WHERE %s", present, m.history, same("h", "s", m.keys), covers, differs)))
+	if err != nil {
+		return err
+	}
+	m.tally.Unchanged = m.snapshot.rows - queued
+	return m.load.run(m.afterJoins...)
+}
+
+// enqueueAbsent adds the keys of t's rows that meet a condition and are not in the snapshot.
+func (m *merge[K, V]) enqueueAbsent(queue, t table, alias string, condition fragment) (int, error) {
+	key := list("", m.keys)
+	keys := sqlf("SELECT DISTINCT %s FROM %s %s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s)",
+		list(alias, m.keys), t, alias, condition, m.snapshot.table, same("s", alias, m.keys))
+	if m.name == SQLite { // it merges two sorted lists four times as fast as it looks one up in the other
+		keys = sqlf("SELECT %s FROM %s %s WHERE %s EXCEPT SELECT %s FROM %s ORDER BY %s", key, t, alias, condition, key, m.snapshot.table, key)
+	}
+	return m.count(sqlf("INSERT INTO %s (%s, zipper_deleted) SELECT %s, TRUE FROM (%s) a", queue, key, key, keys))
+}
+
+// differing is the condition that the staged row s is not the version h.
+func (m *merge[K, V]) differing() fragment {
+	if len(m.values) == 0 {
+		return sqlf("h.version IS NULL")
+	}
+	staged := list("s", m.snapshot.values())
+	differs := sqlf(m.differs, staged, list("h", m.values))
+	// A field that came after a version is NULL there, and reads as its zero value.
+	if zero := make(row, len(m.values)); m.splitValue(new(K), new(V), zero) == nil {
+		shown := make([]fragment, len(m.values))
+		for i, c := range m.values {
+			if shown[i] = sqlf("%s", c.in("h")); zero[i].Valid {
+				shown[i] = sqlf("COALESCE(%s, %s)", shown[i], m.bind(c.Kind, zero[i]))
+			}
+		}
+		differs = sqlf("%s AND %s", differs, sqlf(m.differs, staged, joinSQL(shown, ", ")))
+	}
+	return sqlf("h.version IS NULL OR %s", differs)
+}
+
+// refuseEarly saves closing the keys of a snapshot that the guard is sure to refuse.
+func (m *merge[K, V]) refuseEarly(closed int) error {
+	if m.guard.Check(m.at, m.snapshot.rows, timeline.Tally{Deleted: closed, Unchanged: m.snapshot.rows}) == nil {
+		return nil
+	}
+	present, err := m.integer(sqlf("SELECT COUNT(*) FROM %s h WHERE %s%s", m.history, m.covers(m.at), m.latest))
+	if err != nil {
+		return err
+	}
+	return m.guard.Check(m.at, m.snapshot.rows, timeline.Tally{Deleted: closed, Unchanged: present - closed})
+}
