@@ -1,6 +1,9 @@
 package sqlstore
 
-import "example.com/ashlar.git/zipper/internal/timeline"
+import (
+	"example.com/ashlar.git/zipper/internal/columns"
+	"example.com/ashlar.git/zipper/internal/timeline"
+)
 
 // enqueue lets the database find the keys that the snapshot may change, and counts
 // the rest as unchanged. A version shows the key's true state at the snapshot's
@@ -15,9 +18,9 @@ func (m *merge[K, V]) enqueue(queue table) error {
 	if err != nil {
 		return err
 	}
-	differs, covers := m.differing(), m.covers(m.at)
+	unchanged, covers := m.matching(), m.covers(m.at)
 	if laterFacts {
-		differs = sqlf("%s OR EXISTS (SELECT 1 FROM %s f WHERE %s AND f.valid_from >= %s%s)", differs, m.facts, same("f", "s", m.keys), at, m.latest)
+		unchanged = sqlf("%s AND NOT EXISTS (SELECT 1 FROM %s f WHERE %s AND f.valid_from >= %s)", unchanged, m.facts, same("f", "h", m.keys), at)
 	} else if m.rules.SnapshotAfter(m.at) == timeline.Forever {
 		covers = isOpen // the usual night: a whole primary key is found faster
 	}
@@ -29,15 +32,15 @@ func (m *merge[K, V]) enqueue(queue table) error {
 		return err
 	}
 	if laterFacts { // an event can hide what an earlier snapshot of the same instant said
-		_, err = m.enqueueAbsent(queue, m.facts, "f", sqlf("f.valid_from = %s AND NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s%s)",
-			at, m.history, same("h", "f", m.keys), covers, m.latest))
+		_, err = m.enqueueAbsent(queue, m.facts, "f", sqlf("f.valid_from = %s AND NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s)",
+			at, m.history, same("h", "f", m.keys), covers))
 	} else {
 		err = m.refuseEarly(closed)
 	}
 	if err != nil {
 		return err
 	}
-	queued, err := m.count(queue.insert(sqlf("%s LEFT JOIN %s h ON %s AND %s WHERE %s", present, m.history, same("h", "s", m.keys), covers, differs)))
+	queued, err := m.count(queue.insert(sqlf("%s WHERE NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s)", present, m.history, covers, unchanged)))
 	if err != nil {
 		return err
 	}
@@ -56,24 +59,24 @@ func (m *merge[K, V]) enqueueAbsent(queue, t table, alias string, condition frag
 	return m.count(sqlf("INSERT INTO %s (%s, zipper_deleted) SELECT %s, TRUE FROM (%s) a", queue, key, key, keys))
 }
 
-// differing is the condition that the staged row s is not the version h.
-func (m *merge[K, V]) differing() fragment {
+// matching is the condition that the version h has the key and value of the staged row s.
+func (m *merge[K, V]) matching() fragment {
+	key, staged := same("h", "s", m.keys), list("s", m.snapshot.values())
 	if len(m.values) == 0 {
-		return sqlf("h.version IS NULL")
+		return sqlf("%s", key)
 	}
-	staged := list("s", m.snapshot.values())
-	differs := sqlf(m.differs, staged, list("h", m.values))
+	value := sqlf(m.alike, staged, list("h", m.values))
 	// A field that came after a version is NULL there, and reads as its zero value.
-	if zero := make(row, len(m.values)); m.splitValue(new(K), new(V), zero) == nil {
+	if zero := make(row, len(m.values)); m.splitValue(new(K), new(V), zero) == nil && !columns.Open[V]() {
 		shown := make([]fragment, len(m.values))
 		for i, c := range m.values {
 			if shown[i] = sqlf("%s", c.in("h")); zero[i].Valid {
 				shown[i] = sqlf("COALESCE(%s, %s)", shown[i], m.bind(c.Kind, zero[i]))
 			}
 		}
-		differs = sqlf("%s AND %s", differs, sqlf(m.differs, staged, joinSQL(shown, ", ")))
+		value = sqlf("%s OR %s", value, sqlf(m.alike, staged, joinSQL(shown, ", ")))
 	}
-	return sqlf("h.version IS NULL OR %s", differs)
+	return sqlf("%s AND (%s)", key, value)
 }
 
 // refuseEarly saves closing the keys of a snapshot that the guard is sure to refuse.

@@ -39,7 +39,7 @@ type dialect struct {
 	rows      string // a list of rows %s, to insert
 	list      string // the same, for IN
 	batchRows int
-	differs   string // whether two rows differ, where NULL equals NULL
+	alike     string // whether two rows are equal, where NULL equals NULL
 
 	beforeJoins, afterJoins []string // around the comparison of a snapshot with the history
 }
@@ -55,12 +55,12 @@ var dialects = map[Dialect]*dialect{
 		describe:     "SELECT name, lower(type) FROM pragma_table_info(%s) ORDER BY cid",
 		tableOptions: " WITHOUT ROWID",
 		serial:       "integer",
-		dropTemp:     "DROP TABLE ",
+		dropTemp:     "DROP TABLE IF EXISTS ",
 		begin:        "BEGIN IMMEDIATE", // a transaction that reads first cannot wait for the right to write
 		rows:         "VALUES %s",
 		list:         "SELECT * FROM (VALUES %s)", // without the SELECT, a list of rows uses no index
 		batchRows:    250,
-		differs:      "(%s) IS NOT (%s)",
+		alike:        "(%s) IS (%s)",
 	},
 	PostgreSQL: {
 		name:      PostgreSQL,
@@ -72,13 +72,13 @@ var dialects = map[Dialect]*dialect{
 		describe: "SELECT attname::text, format_type(atttypid, atttypmod) FROM pg_attribute " +
 			"WHERE attrelid = to_regclass(quote_ident(%s)) AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum",
 		serial:    "bigint GENERATED ALWAYS AS IDENTITY",
-		dropTemp:  "DROP TABLE ",
+		dropTemp:  "DROP TABLE IF EXISTS ",
 		begin:     "BEGIN ISOLATION LEVEL READ COMMITTED",
 		lockName:  "SELECT pg_advisory_xact_lock(hashtext('zipper'), hashtext(%s))",
 		rows:      "SELECT * FROM unnest(%s)",
 		list:      "SELECT * FROM unnest(%s)",
 		batchRows: 4000,
-		differs:   "(%s) IS DISTINCT FROM (%s)",
+		alike:     "(%s) IS NOT DISTINCT FROM (%s)",
 		// The staged snapshot has no index, so a nested loop, which stale statistics invite, would be quadratic.
 		beforeJoins: []string{"SET LOCAL enable_nestloop = off", "SET LOCAL jit = off"},
 		afterJoins:  []string{"SET LOCAL enable_nestloop TO DEFAULT", "SET LOCAL jit TO DEFAULT"},
@@ -101,14 +101,14 @@ func mysqlDialect(name Dialect, collation string) *dialect {
 			"AND extra NOT LIKE '%%L GENERATED%%' AND extra NOT LIKE '%%STORED GENERATED%%' ORDER BY ordinal_position",
 		tableOptions: " ENGINE=InnoDB CHARSET=utf8mb4 COLLATE=" + collation,
 		serial:       "bigint AUTO_INCREMENT",
-		dropTemp:     "DROP TEMPORARY TABLE ",
+		dropTemp:     "DROP TEMPORARY TABLE IF EXISTS ",
 		begin:        "START TRANSACTION",
 		latest:       " LOCK IN SHARE MODE",
 		ddlCommits:   true,
 		rows:         "VALUES %s",
 		list:         "%s",
 		batchRows:    500,
-		differs:      "NOT ((%s) <=> (%s))",
+		alike:        "(%s) <=> (%s)",
 	}
 }
 

@@ -2,8 +2,6 @@ package sqlstore
 
 import (
 	"context"
-	"database/sql"
-	"database/sql/driver"
 	"fmt"
 	"slices"
 
@@ -11,16 +9,15 @@ import (
 	"example.com/ashlar.git/zipper/internal/timeline"
 )
 
-// A load is one transaction that changes the history, or one savepoint in the caller's.
+// A load is one call that changes the history.
 type load[K comparable, V any] struct {
-	session
+	transaction
 	*shape[K, V]
 	store *Store[K, V]
 
 	rules      timeline.Rules[V]
 	calendared timeline.Time  // rules know the snapshots from here on
 	header     *zipper.Header // of the last Record, whose columns the shape has
-	temporary  []table
 
 	dry   bool // write nothing but temporary tables
 	wrote bool
@@ -29,82 +26,24 @@ type load[K comparable, V any] struct {
 	report func(zipper.Change[K, V]) error // may be nil
 }
 
-const savepoint = "SAVEPOINT zipper_load"
-
 // load runs body under the table's lock, and commits unless it fails or is a dry run.
 func (s *Store[K, V]) load(ctx context.Context, body func(*load[K, V]) error) error {
-	l := &load[K, V]{session: *s.reader(ctx), shape: s.shape.Load(), store: s}
-	begin, commit := savepoint, "RELEASE "+savepoint
-	if s.tx == nil {
-		conn, err := s.db.Conn(ctx)
-		if err != nil {
-			return fmt.Errorf("sqlstore: %w", err)
-		}
-		defer conn.Close() //nolint:errcheck // it only returns to the pool
-		l.db, begin, commit = conn, l.begin, "COMMIT"
-	}
-	l.prepared = map[string]*sql.Stmt{}
-	if err := l.run(begin); err != nil {
-		if s.tx == nil {
-			l.rollBack() // a statement that is cancelled may still have run
-		}
+	l := &load[K, V]{transaction: transaction{session: *s.reader(ctx)}, shape: s.shape.Load(), store: s}
+	if err := l.open(s.db, l.tableName); err != nil {
 		return err
 	}
-	committed := false
-	defer func() {
-		if !committed { // by an error, or a panic in the caller's code
-			l.rollBack()
-		}
-	}()
+	defer l.close() // also on a panic in the caller's code
 	if err := l.lock(); err != nil {
 		return err
 	}
 	if err := body(l); err != nil || l.dry {
 		return err
 	}
-	if err := l.cleanUp(); err != nil {
+	if err := l.commit(); err != nil {
 		return err
 	}
-	l.ctx = context.WithoutCancel(ctx) // or the caller could not tell whether the load took effect
-	if err := l.run(commit); err != nil {
-		return err
-	}
-	committed = true
 	s.shape.Store(l.shape)
 	return nil
-}
-
-func (l *load[K, V]) cleanUp() error {
-	l.closeStatements()
-	for _, t := range l.temporary {
-		if err := l.run(l.dropTemp + "IF EXISTS " + t.quoted); err != nil {
-			return err
-		}
-	}
-	return l.ctx.Err()
-}
-
-// rollBack undoes the load. If it cannot, it makes sure that nobody else commits it.
-func (l *load[K, V]) rollBack() {
-	_ = l.wait() // the load has failed already
-	l.ctx = context.WithoutCancel(l.ctx)
-	l.closeStatements()
-	conn, own := l.db.(*sql.Conn)
-	undo := []string{"ROLLBACK TO " + savepoint, "RELEASE " + savepoint}
-	if own {
-		undo = []string{"ROLLBACK"}
-	}
-	err := l.run(undo...)
-	if err == nil && l.ddlCommits { // its temporary tables outlive a rollback
-		err = l.cleanUp()
-	}
-	switch {
-	case err == nil:
-	case !own:
-		_ = l.store.tx.Rollback() // the load's own error is the one to report
-	case l.name != SQLite: // SQLite has rolled back by itself, and its database may live in the connection
-		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // closes it
-	}
 }
 
 // lock waits for the load's turn, and then reads what earlier loads have left.
@@ -191,42 +130,22 @@ func (l *load[K, V]) write(work func() error) error {
 }
 
 // grow creates the tables or columns that are missing.
-func (l *load[K, V]) grow() (err error) {
-	switch {
-	case l.complete():
+func (l *load[K, V]) grow() error {
+	if l.complete() {
 		return nil
-	case !l.ddlCommits:
-		err = l.install(&l.schema)
-	case l.store.tx != nil || l.wrote:
+	}
+	if l.ddlCommits && (l.callers != nil || l.wrote) {
 		return fmt.Errorf("%w: %s cannot add a column in the middle of a transaction; list %q in Config.Columns",
 			ErrSchema, l.name, l.valueLayout.Names())
-	default:
-		err = l.installBetweenTransactions()
+	}
+	err := l.install(&l.schema)
+	if err == nil && l.ddlCommits {
+		err = l.run(l.begin)
 	}
 	if err != nil {
 		return err
 	}
 	return l.lock()
-}
-
-// installBetweenTransactions is for MySQL, where a named lock outlasts the commits that DDL makes.
-func (l *load[K, V]) installBetweenTransactions() (err error) {
-	name := sqlf("CONCAT('zipper', CRC32(CONCAT(DATABASE(), '.', %s)))", l.text(l.tableName))
-	if err := l.exec(sqlf("COMMIT"), sqlf("DO GET_LOCK(%s, 1e6)", name)); err != nil {
-		return err
-	}
-	err = l.inspect()
-	if err == nil {
-		err = l.install(&l.schema)
-	}
-	regardless := session{dialect: l.dialect, ctx: context.WithoutCancel(l.ctx), db: l.db}
-	if released := regardless.exec(sqlf("DO RELEASE_LOCK(%s)", name)); err == nil {
-		err = released
-	}
-	if err != nil {
-		return err
-	}
-	return l.run(l.begin)
 }
 
 // learnSnapshots gives the rules the times of the snapshots from this time on.

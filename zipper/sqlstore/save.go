@@ -135,7 +135,7 @@ func (l *load[K, V]) rowOf(e *entry[K, V], own row, state *V) (row, error) {
 }
 
 func factCells[V any](f *timeline.Fact[V]) row {
-	return row{timeCell(f.At), columns.IntCell(int64(f.Kind)), columns.UintCell(f.Seq ^ seqBias), columns.BoolCell(f.Deleted)}
+	return row{timeCell(f.At), columns.IntCell(int64(f.Kind)), columns.UintCell(f.Seq), columns.BoolCell(f.Deleted)}
 }
 
 func stateOf[V any](f *timeline.Fact[V]) *V {

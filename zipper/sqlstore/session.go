@@ -21,7 +21,7 @@ type session struct {
 	*dialect
 	ctx      context.Context
 	db       executor
-	joined   bool                 // whether db is the caller's transaction
+	callers  *sql.Tx              // db, if it is the caller's transaction
 	prepared map[string]*sql.Stmt // nil unless db is one connection
 	running  chan error           // the result of the statements that start began, if any
 }
@@ -65,7 +65,7 @@ func (s *session) try(statement func() error) error {
 			return nil
 		case s.ctx.Err() != nil:
 			return fmt.Errorf("sqlstore: %w", s.ctx.Err()) // some drivers say only "interrupted"
-		case s.joined || !isBusy(err) || waited > busyTimeout:
+		case s.callers != nil || !isBusy(err) || waited > busyTimeout:
 			return fmt.Errorf("sqlstore: %w", err)
 		}
 		time.Sleep(pause)
@@ -106,7 +106,7 @@ func (s *session) exec(statements ...fragment) error {
 // start is exec in the background, unless the caller may use the connection
 // meanwhile. Nothing but start may follow it before [session.wait].
 func (s *session) start(statements []fragment) error {
-	if s.joined {
+	if s.callers != nil {
 		return s.exec(statements...)
 	}
 	if err := s.wait(); err != nil {

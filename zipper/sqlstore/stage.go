@@ -100,7 +100,7 @@ func (s *stage[K, V]) rebuild() error {
 		return err
 	}
 	names := list("", old.columns)
-	return l.exec(sqlf("INSERT INTO %s (%s) SELECT %s FROM %s", s.table, names, names, old), sqlf("%sIF EXISTS %s", l.dropTemp, old))
+	return l.exec(sqlf("INSERT INTO %s (%s) SELECT %s FROM %s", s.table, names, names, old), sqlf("%s%s", l.dropTemp, old))
 }
 
 // values returns the load's value columns as the stage has them.

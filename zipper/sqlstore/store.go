@@ -117,7 +117,7 @@ func (s *Store[K, V]) Columns(ctx context.Context) ([]string, error) {
 
 func (s *Store[K, V]) reader(ctx context.Context) *session {
 	if s.tx != nil {
-		return &session{dialect: s.dialect, ctx: ctx, db: s.tx, joined: true}
+		return &session{dialect: s.dialect, ctx: ctx, db: s.tx, callers: s.tx}
 	}
 	return &session{dialect: s.dialect, ctx: ctx, db: s.db}
 }

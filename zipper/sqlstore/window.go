@@ -137,7 +137,7 @@ func (l *load[K, V]) readFacts(w *window[K, V]) error {
 		return l.selectFacts(sqlf("%s AND t.valid_from >= %s", among, l.time(w.from)))
 	}, func(e *entry[K, V], r row) error {
 		own := r[len(l.keys):]
-		f := timeline.Fact[V]{At: timeOf(own[0]), Kind: timeline.Kind(own[1].Bits), Seq: own[2].Bits ^ seqBias, Deleted: own[3].Bits != 0}
+		f := timeline.Fact[V]{At: timeOf(own[0]), Kind: timeline.Kind(own[1].Bits), Seq: own[2].Bits, Deleted: own[3].Bits != 0}
 		if e.facts = append(e.facts, f); f.Deleted {
 			return nil
 		}
@@ -145,12 +145,10 @@ func (l *load[K, V]) readFacts(w *window[K, V]) error {
 	})
 }
 
-// seqBias maps a Seq to a signed integer of the same order.
-const seqBias = 1 << 63
-
+// selectFacts selects facts in the timeline's order. A Seq from 2^63 on is stored as a negative number.
 func (l *load[K, V]) selectFacts(condition fragment) fragment {
-	return sqlf("SELECT %s FROM %s t WHERE %s ORDER BY %s",
-		l.results("t", l.facts.columns), l.facts, condition, list("t", l.facts.columns[:l.facts.primary]))
+	return sqlf("SELECT %s FROM %s t WHERE %s ORDER BY %s, t.valid_from, t.zipper_kind, t.zipper_seq < 0, t.zipper_seq",
+		l.results("t", l.facts.columns), l.facts, condition, list("t", l.keys))
 }
 
 // readLastStates corrects the anchors whose versions may show a value that came only within the window.
@@ -169,18 +167,18 @@ func (l *load[K, V]) readLastStates(w *window[K, V]) error {
 // readLastNumbers anchors the keys that have no version in the window, by an earlier one or by what pruning left of it.
 func (l *load[K, V]) readLastNumbers(w *window[K, V]) error {
 	keys, key := w.keysWhere(func(e *entry[K, V]) bool { return len(e.versions) == 0 }), l.results("t", l.keys)
-	read := func(t table, number column, condition string, bias uint64) error {
+	read := func(t table, number column, condition string) error {
 		return l.lookUp(w, l.keys, keys, append(slices.Clip(l.keys), number), func(among fragment) fragment {
 			return sqlf("SELECT %s, MAX(%s) FROM %s t WHERE %s%s GROUP BY %s", key, number.in("t"), t, among, condition, list("t", l.keys))
 		}, func(e *entry[K, V], r row) error {
-			e.anchor = timeline.Fact[V]{At: w.from - 1, Seq: max(e.anchor.Seq, r[len(r)-1].Bits^bias), Deleted: true}
+			e.anchor = timeline.Fact[V]{At: w.from - 1, Seq: max(e.anchor.Seq, r[len(r)-1].Bits), Deleted: true}
 			return nil
 		})
 	}
-	if err := read(l.history, version, "", 0); err != nil || l.horizon == timeline.Never {
+	if err := read(l.history, version, ""); err != nil || l.horizon == timeline.Never {
 		return err
 	}
-	return read(l.facts, factSeq, " AND t.zipper_kind = 0", seqBias)
+	return read(l.facts, factSeq, " AND t.zipper_kind = 0")
 }
 
 // appendFacts appends all the facts of the window that starts at from: stored, and implied by the versions.

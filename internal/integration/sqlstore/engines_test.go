@@ -36,7 +36,16 @@ func onServer(t *testing.T, dialect sqlstore.Dialect, server *servers.SQLServer)
 
 // suite runs everything on one database, whose server is slow to start.
 func suite(t *testing.T, e *engine) {
-	runAll(t, e, conformance, agreesWithTable, manyBatches)
+	runAll(t, e, conformance, agreesWithTable,
+		everyType, nearlyEqual, unstorableValues, oddKeys, oddNames,
+		plainSQL, newField, refusedOpens, recordColumns, storedFormat,
+		callersTransaction, columnsInCallersTransaction, staleTransaction, racingWriters, busyKey)
+	if !testing.Short() {
+		runAll(t, e, manyBatches, interruptedLoads, boundedMemory, realSnapshots)
+	}
+	if e.dialect == sqlstore.SQLite {
+		runAll(t, e, onlyChangesAreWritten)
+	}
 }
 
 // An engine is a database. In the conformance suite, nil stands for [zipper.Table].

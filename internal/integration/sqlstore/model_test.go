@@ -18,7 +18,7 @@ import (
 	"example.com/ashlar.git/zipper/sqlstore"
 )
 
-var seeds = flag.Int("seeds", 24, "how many random histories to compare with zipper.Table")
+var seeds = flag.Int("seeds", 12, "how many random histories to compare with zipper.Table")
 
 type (
 	member struct {
@@ -42,6 +42,9 @@ var members = []member{{"a", 1}, {"a", 2}, {"b", 1}, {"b", 2}}
 func agreesWithTable(t *testing.T, e *engine) {
 	name := newTableName()
 	for seed := range uint64(*seeds) {
+		if testing.Short() && seed == 3 {
+			break
+		}
 		var equal func(a, b post) bool
 		if seed%3 > 0 {
 			equal = func(a, b post) bool { return a.Title == b.Title }

@@ -1,0 +1,4 @@
+CREATE TABLE "golden_meta" (format bigint NOT NULL, key_columns text NOT NULL, horizon timestamp without time zone NOT NULL, width bigint NOT NULL, loads bigint NOT NULL, PRIMARY KEY (format));
+CREATE TABLE "golden_snapshots" (valid_from timestamp without time zone NOT NULL, note text NOT NULL, PRIMARY KEY (valid_from));
+CREATE TABLE "golden_facts" ("name" text COLLATE "C" NOT NULL, valid_from timestamp without time zone NOT NULL, zipper_kind bigint NOT NULL, zipper_seq bigint NOT NULL, zipper_deleted boolean NOT NULL, "title" text, "grade" bigint, PRIMARY KEY ("name", valid_from, zipper_kind, zipper_seq));
+CREATE TABLE "golden" ("name" text COLLATE "C" NOT NULL, "title" text, "grade" bigint, valid_from timestamp without time zone NOT NULL, valid_to timestamp without time zone NOT NULL, version bigint NOT NULL, PRIMARY KEY ("name", valid_to));
