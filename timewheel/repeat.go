@@ -88,7 +88,7 @@ func (r *repeater) restart(d time.Duration) {
 func (r *repeater) run() {
 	var next time.Time
 	defer func() { r.finish(next) }() // also after a panic or Goexit
-	target, wanted := r.begin()
+	target, rounding, wanted := r.begin()
 	switch {
 	case !wanted:
 		return
@@ -96,17 +96,22 @@ func (r *repeater) run() {
 		next = target
 		return
 	case r.schedule != nil:
-		defer func() { next = r.schedule.Next(latest(time.Now().Round(0), target)) }()
+		// Rounding up to a tick is no overrun, so it makes the schedule skip nothing.
+		defer func() { next = r.schedule.Next(latest(time.Now().Round(0).Add(-rounding), target)) }()
 	}
 	r.f()
 }
 
-// begin reports whether the run that fired is still wanted, and not before when.
-func (r *repeater) begin() (target time.Time, wanted bool) {
+// begin reports whether the run that fired is still wanted, not before when,
+// and by how much its deadline was rounded up.
+func (r *repeater) begin() (target time.Time, rounding time.Duration, wanted bool) {
 	sh := r.value.shard
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
-	return r.target, r.marks.flags&active != 0 && !r.reset
+	if r.schedule != nil {
+		rounding = roundUp(r.deadline, sh.scheduler.tick) - r.deadline
+	}
+	return r.target, rounding, r.marks.flags&active != 0 && !r.reset
 }
 
 // finish arms the timer for its next run, which for a Schedule is at next.
@@ -120,8 +125,10 @@ func (r *repeater) finish(next time.Time) {
 		if !r.reset {
 			r.deadline = later(r.deadline, r.period)
 		}
-		missed := roundUp(sh.scheduler.now()-r.deadline, r.period)
-		r.deadline = later(r.deadline, missed)
+		// A period is missed only once the tick that it rounds up to has gone by.
+		tick := sh.scheduler.tick
+		firstKept := (sh.scheduler.now()-1)/tick*tick + 1
+		r.deadline = later(r.deadline, roundUp(firstKept-r.deadline, r.period))
 		sh.armAt(&r.Timer, r.deadline)
 	case r.reset:
 		sh.armAt(&r.Timer, r.deadline)
@@ -142,7 +149,8 @@ func (r *repeater) aim(target time.Time) {
 	}
 	// Even a time in the past waits for a tick, so that a faulty schedule cannot spin.
 	sleep := min(max(time.Until(r.target), 1), maxWallSleep)
-	sh.armAt(&r.Timer, later(sh.scheduler.now(), sleep))
+	r.deadline = later(sh.scheduler.now(), sleep)
+	sh.armAt(&r.Timer, r.deadline)
 }
 
 func latest(a, b time.Time) time.Time {

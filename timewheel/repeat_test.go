@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -65,6 +66,20 @@ func TestEverySkipsWhatItMissed(t *testing.T) {
 		})
 		sleep(time.Minute)
 		require.Equal(t, seconds(10, 40, 50, 60), r.times())
+	})
+}
+
+// Rounding starts each run 59 s after its time, so it ends after the next one's, but is no overrun.
+func TestRoundingSkipsNoRun(t *testing.T) {
+	withScheduler(t, Config{Tick: time.Minute}, func(t *testing.T, s *Scheduler) {
+		every, scheduled := newRecorder(), newRecorder()
+		sleep(time.Second)
+		pastTheMinute := scheduleFunc(func(t time.Time) time.Time { return everyMinute{}.Next(t.Add(-time.Second)).Add(time.Second) })
+		s.Every(time.Minute, func() { every.call(); time.Sleep(2 * time.Second) })
+		s.Schedule(pastTheMinute, func() { scheduled.call(); time.Sleep(2 * time.Second) })
+		sleep(5*time.Minute + 10*time.Second)
+		assert.Equal(t, seconds(120, 180, 240, 300), every.times())
+		assert.Equal(t, seconds(120, 180, 240, 300), scheduled.times())
 	})
 }
 

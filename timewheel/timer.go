@@ -30,7 +30,7 @@ const (
 // a callback that is running.
 //
 // A repeating timer is active until it is stopped, so its first Stop returns
-// true, and no run begins after that.
+// true. A run that is under way or just beginning goes on, and no other follows.
 func (t *Timer) Stop() bool {
 	sh := t.value.shard
 	sh.mu.Lock()
