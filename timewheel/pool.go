@@ -74,14 +74,16 @@ func (p *pool) wait(ctx context.Context) error {
 
 // work is a worker. A panic or Goexit ends it, and retire replaces it.
 func (p *pool) work() {
-	defer p.retire()
-	if p.onPanic != nil {
-		defer func() {
-			if value := recover(); value != nil {
-				p.onPanic(value)
-			}
-		}()
-	}
+	defer func() {
+		value := recover()
+		if value != nil && p.onPanic == nil {
+			panic(value) // without retiring, or Shutdown could return and the program exit unharmed
+		}
+		defer p.retire()
+		if value != nil {
+			p.onPanic(value)
+		}
+	}()
 	for b, i := p.take(true); b != nil; b, i = p.take(false) {
 		for ok := true; ok; i, ok = b.claim() {
 			f := b.callbacks[i]

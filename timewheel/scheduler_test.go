@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -280,12 +281,21 @@ func TestPoolSurvivesPanicAndGoexit(t *testing.T) {
 	})
 }
 
+// A slowError holds up the runtime's report of a panic, so that the program has time to exit first.
+type slowError struct{}
+
+func (slowError) Error() string {
+	time.Sleep(time.Second)
+	return "from a callback"
+}
+
 func TestPanicEndsTheProgramByDefault(t *testing.T) {
 	const childVariable = "TIMEWHEEL_TEST_CHILD"
 	if os.Getenv(childVariable) != "" {
 		withScheduler(t, Config{}, func(_ *testing.T, s *Scheduler) {
-			s.AfterFunc(0, func() { panic("from a callback") })
-			sleep(time.Second)
+			s.AfterFunc(0, func() { panic(slowError{}) })
+			require.NoError(t, s.Shutdown(t.Context()))
+			syscall.Exit(0)
 		})
 		return
 	}
