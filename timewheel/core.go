@@ -228,6 +228,7 @@ func (c *core[T]) file(n *node[T]) {
 		}
 	}
 	if len(*slot) == cap(*slot) {
+		c.trim() // nodes that are only ever postponed leave empty arrays behind too
 		c.resize(slot, max(2*len(*slot), 4))
 	}
 	*slot = append(*slot, n)
@@ -267,11 +268,15 @@ func (c *core[T]) resize(slot *[]*node[T], capacity int) {
 	*slot = withCapacity(*slot, capacity)
 }
 
-// removed counts a node out. Emptied slots keep their arrays for the next turn
-// of the wheel, until most of the room is unused.
 func (c *core[T]) removed() {
 	c.len--
-	if (c.room+cap(c.near.entries)-c.spare)/8 > c.len {
+	c.trim()
+}
+
+// trim lets emptied slots keep their arrays for the next turn of the wheel, until
+// most of the room is unused.
+func (c *core[T]) trim() {
+	if (c.room+cap(c.near.entries)-c.spare)/4 > c.len {
 		c.shrink()
 	}
 }
@@ -287,9 +292,4 @@ func (c *core[T]) shrink() {
 			}
 		}
 	}
-}
-
-// withCapacity returns a copy of s with exactly the given capacity.
-func withCapacity[E any](s []E, capacity int) []E {
-	return append(make([]E, 0, capacity), s...)
 }

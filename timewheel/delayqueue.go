@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"example.com/ashlar.git/hashing"
-	"example.com/ashlar.git/internal/index"
 	"example.com/ashlar.git/internal/wait"
 )
 
@@ -34,9 +33,7 @@ type DelayQueue[K comparable, V any] struct {
 	tick   time.Duration
 
 	mu     sync.Mutex
-	core   core[cell[entry[K, V]]] // in nanoseconds since the clock's start
-	slab   slab[entry[K, V]]
-	index  index.Index[uint32] // of the slab
+	items  store[K, V]
 	clock  wallClock
 	closed bool
 
@@ -45,19 +42,12 @@ type DelayQueue[K comparable, V any] struct {
 	alarm     alarm // wakes one of them; off while there are none
 }
 
-type entry[K comparable, V any] struct {
-	Item[K, V]
-	hash uint32
-}
-
 // NewDelayQueue returns an empty queue that wakes a waiting consumer within a
 // tick of an item's coming due. It panics if tick is not positive.
 func NewDelayQueue[K comparable, V any](tick time.Duration) *DelayQueue[K, V] {
 	mustBePositive(tick)
 	q := &DelayQueue[K, V]{hasher: hashing.NewRandom[K](), tick: tick, clock: wallClock{start: time.Now()}}
-	q.alarm = newAlarm(q.wake)
-	q.core.spare = spareRoom
-	q.core.near.tieBreak = func(a, b *cell[entry[K, V]]) bool { return a.serial < b.serial }
+	q.items, q.alarm = new(shortList[K, V]), newAlarm(q.wake)
 	return q
 }
 
@@ -67,7 +57,7 @@ func (q *DelayQueue[K, V]) Set(key K, v V, delay time.Duration) error {
 	hash := q.hash(key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.index.Prefetch(hash) // loads while the clock is read
+	q.items.prefetch(hash) // loads while the clock is read
 	due := later(q.clock.now(), delay)
 	return q.set(hash, Item[K, V]{key, v, q.clock.toTime(due)}, due)
 }
@@ -88,10 +78,7 @@ func (q *DelayQueue[K, V]) Get(key K) (v V, ok bool) {
 	hash := q.hash(key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if n, _ := q.find(hash, key); n != nil {
-		return n.value.item.Value, true
-	}
-	return v, false
+	return q.items.get(hash, key)
 }
 
 // Delete removes the item under key, so that it is never popped, and returns its
@@ -100,28 +87,21 @@ func (q *DelayQueue[K, V]) Delete(key K) (v V, ok bool) {
 	hash := q.hash(key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if n, indexed := q.find(hash, key); n != nil {
-		v, ok = n.value.item.Value, true
-		q.core.remove(n)
-		q.release(n, indexed)
-	}
-	return v, ok
+	return q.items.delete(hash, key)
 }
 
 // Len returns the number of items, due or not.
 func (q *DelayQueue[K, V]) Len() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.slab.len
+	return q.items.len()
 }
 
 // Clear removes every item.
 func (q *DelayQueue[K, V]) Clear() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.core.clear()
-	q.slab.clear()
-	q.index.Clear()
+	q.items = new(shortList[K, V])
 }
 
 // All yields the items, due or not, in no particular order. It works after Close
@@ -144,68 +124,31 @@ func (q *DelayQueue[K, V]) Close() {
 func (q *DelayQueue[K, V]) snapshot() []Item[K, V] {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	items := make([]Item[K, V], 0, q.slab.len)
-	for n := range q.slab.all {
-		items = append(items, n.value.item.Item)
-	}
-	return items
+	return q.items.snapshot()
 }
 
 func (q *DelayQueue[K, V]) hash(key K) uint32 { return uint32(q.hasher.Sum(key)) }
-
-// find returns the node of key and its entry in the index, or nils.
-func (q *DelayQueue[K, V]) find(hash uint32, key K) (*node[cell[entry[K, V]]], *uint32) {
-	for i := range q.index.Candidates(hash) {
-		if n := q.slab.at(*i); n.value.item.Key == key {
-			return n, i
-		}
-	}
-	return nil, nil
-}
 
 func (q *DelayQueue[K, V]) set(hash uint32, item Item[K, V], due time.Duration) error {
 	if q.closed {
 		return ErrClosed
 	}
-	n, _ := q.find(hash, item.Key)
-	if n == nil {
-		n = q.slab.alloc()
-		q.index.Insert(hash, n.value.index)
-	} else {
-		q.slab.renew(n) // a replaced item goes behind the others that are due with it
+	for !q.items.set(hash, item, int64(due)) {
+		q.grow()
 	}
-	n.value.item.Item, n.value.item.hash = item, hash
-	q.core.schedule(n, int64(due))
 	if q.waiting > 0 {
 		q.alert()
 	}
 	return nil
 }
 
-// indexed returns n's entry in the index. It cannot go by key, as a NaN equals nothing.
-func (q *DelayQueue[K, V]) indexed(n *node[cell[entry[K, V]]]) (indexed *uint32) {
-	for indexed = range q.index.Candidates(n.value.item.hash) {
-		if *indexed == n.value.index {
-			break
-		}
+// grow moves the items to a store that is never full.
+func (q *DelayQueue[K, V]) grow() {
+	wheel := newKeyedWheel[K, V](int64(q.clock.latest))
+	for q.items.len() > 0 {
+		due := q.items.next()
+		item, _ := q.items.step()
+		wheel.set(q.hash(item.Key), item, due)
 	}
-	return indexed
-}
-
-// release forgets n, which is out of the core.
-func (q *DelayQueue[K, V]) release(n *node[cell[entry[K, V]]], indexed *uint32) {
-	q.index.Delete(n.value.item.hash, indexed)
-	q.slab.release(n)
-	if q.slab.sparse() {
-		q.compact()
-	}
-}
-
-func (q *DelayQueue[K, V]) compact() {
-	q.slab.compact(&q.core)
-	q.index.Clear()
-	q.index.Reserve(q.slab.len)
-	for n := range q.slab.all {
-		q.index.Insert(n.value.item.hash, n.value.index)
-	}
+	q.items = wheel
 }

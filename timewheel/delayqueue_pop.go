@@ -50,10 +50,9 @@ func (q *DelayQueue[K, V]) TryPop() (Item[K, V], bool) {
 // takeDue moves due items to dst. It lets go of the lock during a long cascade.
 func (q *DelayQueue[K, V]) takeDue(dst []Item[K, V]) (taken int) {
 	for steps := 1; taken < len(dst) && !q.closed && q.ready(); {
-		if n := q.core.step(); n != nil {
-			dst[taken] = n.value.item.Item
+		if item, ok := q.items.step(); ok {
+			dst[taken] = item
 			taken++
-			q.release(n, q.indexed(n))
 		} else if steps++; steps%stepsPerLock == 0 {
 			q.mu.Unlock()
 			q.mu.Lock()
@@ -62,10 +61,10 @@ func (q *DelayQueue[K, V]) takeDue(dst []Item[K, V]) (taken int) {
 	return taken
 }
 
-// ready reports whether the core has a step due. An old reading of the clock is
+// ready reports whether the store has a step due. An old reading of the clock is
 // enough to say yes, so a backlog is popped without new ones.
 func (q *DelayQueue[K, V]) ready() bool {
-	return q.core.next() <= int64(q.clock.latest) || q.core.ready(int64(q.clock.now()))
+	return q.items.next() <= int64(q.clock.latest) || q.items.ready(int64(q.clock.now()))
 }
 
 // await waits until an item may be due, the queue is closed, or ctx ends.
@@ -86,9 +85,9 @@ func (q *DelayQueue[K, V]) handOver() {
 	}
 }
 
-// alert makes sure that a waiting consumer will do the core's next step.
+// alert makes sure that a waiting consumer will do the store's next step.
 func (q *DelayQueue[K, V]) alert() {
-	if q.core.next() <= int64(q.clock.latest) {
+	if q.items.next() <= int64(q.clock.latest) {
 		q.consumers.Wake(1)
 	} else {
 		q.setAlarm()
@@ -96,7 +95,7 @@ func (q *DelayQueue[K, V]) alert() {
 }
 
 func (q *DelayQueue[K, V]) setAlarm() {
-	q.alarm.ringBy(roundUp(time.Duration(q.core.next()), q.tick), q.clock.start)
+	q.alarm.ringBy(roundUp(time.Duration(q.items.next()), q.tick), q.clock.start)
 }
 
 // wake is the alarm's callback.

@@ -52,7 +52,9 @@ func TestDelayQueueMatchesModel(t *testing.T) {
 				}
 				require.Len(t, model, q.Len())
 			}
-			q.core.checkInvariants(t)
+			if wheel, ok := q.items.(*keyedWheel[int, int]); ok {
+				wheel.checkInvariants(t)
+			}
 			require.Equal(t, slices.SortedFunc(maps.Values(model), popOrder), slices.SortedFunc(q.All(), popOrder))
 		})
 	}
@@ -114,6 +116,18 @@ func TestTiesPopInTheOrderSet(t *testing.T) {
 		require.NoError(t, err)
 		require.True(t, n == len(items) && slices.IsSortedFunc(items, popOrder))
 	})
+}
+
+func TestAncientItemsPopInOrder(t *testing.T) {
+	for _, n := range []int{3, 100} {
+		q, items := NewDelayQueue[int, int](ms), make([]intItem, n)
+		for key, years := range newRand(1).Perm(n) {
+			require.NoError(t, q.SetAt(key, key, time.Time{}.AddDate(years, 0, 0)))
+		}
+		popped, err := q.PopMany(t.Context(), items)
+		require.NoError(t, err)
+		require.True(t, popped == n && slices.IsSortedFunc(items, popOrder))
+	}
 }
 
 func TestSetWakesAWaitingConsumer(t *testing.T) {
@@ -232,15 +246,19 @@ func TestAllSeesOneInstant(t *testing.T) {
 }
 
 func TestUnusualKeys(t *testing.T) {
-	q := NewDelayQueue[any, int](ms)
-	require.Panics(t, func() { _ = q.Set([]int{1}, 0, 0) }, "as a map does")
-	for _, key := range []any{math.NaN(), math.NaN(), "a", "a"} {
-		require.NoError(t, q.Set(key, 0, 0))
+	for _, nans := range []int{2, 100} {
+		q := NewDelayQueue[any, int](ms)
+		require.Panics(t, func() { _ = q.Set([]int{1}, 0, 0) }, "as a map does")
+		for _, key := range append(slices.Repeat([]any{math.NaN()}, nans), "a", "a") {
+			require.NoError(t, q.Set(key, 0, 0))
+		}
+		n, err := q.PopMany(t.Context(), make([]Item[any, int], 200))
+		require.NoError(t, err)
+		require.Equal(t, nans+1, n)
+		if wheel, ok := q.items.(*keyedWheel[any, int]); ok {
+			require.Zero(t, wheel.index.Len())
+		}
 	}
-	n, err := q.PopMany(t.Context(), make([]Item[any, int], 10))
-	require.NoError(t, err)
-	require.Equal(t, 3, n)
-	require.Zero(t, q.index.Len())
 }
 
 // The burst is large enough for sliced cascades, compaction and keys with equal hashes.

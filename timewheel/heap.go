@@ -24,7 +24,7 @@ func (h *heap[T]) earliest() int64 {
 
 func (h *heap[T]) push(n *node[T]) {
 	n.place = inNear
-	h.entries = append(h.entries, heapEntry[T]{})
+	h.entries = append(withRoom(h.entries), heapEntry[T]{})
 	h.rise(len(h.entries)-1, heapEntry[T]{n.due, n})
 }
 

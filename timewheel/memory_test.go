@@ -73,23 +73,43 @@ func TestSmallCollectionsAreSmall(t *testing.T) {
 		defer runtime.KeepAlive(all)
 		return (liveHeap() - before) / len(all)
 	}
-	wheel := bytesEach(func() any {
-		w := NewWheel[int](epoch, ms)
-		for i := range 10 {
-			w.Add(epoch.Add(ms<<(3*i)), i)
+	for _, n := range []int{0, 10} {
+		wheel := bytesEach(func() any {
+			w := NewWheel[string](epoch, ms)
+			for i := range n {
+				w.Add(epoch.Add(ms<<(3*i)), "")
+			}
+			return w
+		})
+		queue := bytesEach(func() any {
+			q := NewDelayQueue[int, string](ms)
+			for i := range n {
+				_ = q.Set(i, "", ms<<(3*i))
+			}
+			return q
+		})
+		t.Logf("%d elements: a Wheel takes %d bytes, and a DelayQueue %d", n, wheel, queue)
+		require.Less(t, max(wheel, queue), 1000)
+	}
+}
+
+// Timeouts that are always put off wander through every slot, and none is ever removed.
+func TestKeptAliveTimersStaySmall(t *testing.T) {
+	withScheduler(t, Config{}, func(t *testing.T, s *Scheduler) {
+		timers := make([]*Timer, 10_000)
+		before := liveHeap()
+		for i := range timers {
+			timers[i] = &Timer{value: task{func() {}, &s.shards[0]}}
 		}
-		return w
-	})
-	queue := bytesEach(func() any {
-		q := NewDelayQueue[int, int](ms)
-		for i := range 10 {
-			_ = q.Set(i, i, ms<<(3*i))
+		for beat := range 40 {
+			for _, timer := range timers {
+				timer.Reset(10 * time.Second)
+			}
+			if sleep(5 * time.Second); beat%4 == 0 {
+				require.LessOrEqual(t, (liveHeap()-before)/len(timers), 80)
+			}
 		}
-		return q
 	})
-	t.Log(wheel, queue)
-	require.Less(t, wheel, 1024)
-	require.Less(t, queue, 2048)
 }
 
 func TestRemovedValuesAreUnreachable(t *testing.T) {
@@ -111,6 +131,11 @@ func TestRemovedValuesAreUnreachable(t *testing.T) {
 		advance(w, 0)
 		_ = q.Set(watch("popped key"), watch("popped value"), 0)
 		q.TryPop()
+		large := NewDelayQueue[int, *payload](ms)
+		for key := range 2 * fewNodes {
+			_ = large.Set(key, watch("popped from a large queue "+strconv.Itoa(key)), 0)
+		}
+		_, _ = large.PopMany(t.Context(), make([]Item[int, *payload], 2*fewNodes))
 
 		s.AfterFunc(ms, func() { <-t.Context().Done() })
 		s.AfterFunc(ms, callback("fired beside a stuck callback"))
@@ -132,12 +157,15 @@ func TestRemovedValuesAreUnreachable(t *testing.T) {
 		for name, p := range watched {
 			require.Nil(t, p.Value(), name)
 		}
-		runtime.KeepAlive([]any{w, q, closed})
+		runtime.KeepAlive([]any{w, q, large, closed})
 	})
 }
 
 func TestHotCallsDoNotAllocate(t *testing.T) {
-	w, q := NewWheel[int](epoch, ms), NewDelayQueue[int, int](ms)
+	w, small, large := NewWheel[int](epoch, ms), NewDelayQueue[int, int](ms), NewDelayQueue[int, int](ms)
+	for key := range 2 * fewNodes {
+		_ = large.Set(-key, 0, day)
+	}
 	now := epoch
 	require.Zero(t, testing.AllocsPerRun(1000, func() {
 		now = now.Add(ms)
@@ -148,11 +176,13 @@ func TestHotCallsDoNotAllocate(t *testing.T) {
 		w.Advance(now, func(int) {})
 		w.Next()
 
-		_ = q.Set(1, 1, time.Hour)
-		q.Get(1)
-		q.Delete(1)
-		_ = q.Set(2, 2, 0)
-		_, _ = q.Pop(t.Context())
+		for _, q := range []*DelayQueue[int, int]{small, large} {
+			_ = q.Set(1, 1, time.Hour)
+			q.Get(1)
+			q.Delete(1)
+			_ = q.Set(2, 2, 0)
+			_, _ = q.Pop(t.Context())
+		}
 	}))
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := New(Config{})

@@ -18,7 +18,6 @@ type cell[T any] struct {
 
 // Each chunk adds half to the room, up to maxChunk nodes.
 const (
-	minChunk  = 5
 	chunkBits = 10
 	maxChunk  = 1 << chunkBits
 )
@@ -74,7 +73,7 @@ func (s *slab[T]) clone() slab[T] {
 // extend returns a node that has never been used. There must be no free one.
 func (s *slab[T]) extend() *node[cell[T]] {
 	if s.len == s.room {
-		capacity := min(max(s.room/2, minChunk), maxChunk)
+		capacity := min(max(s.room/2, minGrowth), maxChunk)
 		s.chunks = append(s.chunks, make([]node[cell[T]], 0, capacity))
 		s.room += capacity
 	}
