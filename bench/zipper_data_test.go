@@ -61,21 +61,21 @@ func zipperEmployees(n int) *zipperSource[int64, zipperValue] {
 	return zipperNewSource(n, zipperIntKey, zipperPlainValue)
 }
 
-// each passes every day's rows to load, in one order or shuffled anew.
-func (s *zipperSource[K, V]) each(shuffled bool, load func(day int, rows []zipper.Row[K, V])) {
-	rows, rng := slices.Clone(s.first), newRand(3)
+// snapshots returns a function that gives each day's rows when called for the days
+// in turn, in one order or shuffled anew.
+func (s *zipperSource[K, V]) snapshots(shuffled bool) func(day int) []zipper.Row[K, V] {
 	var mixed []zipper.Row[K, V]
-	for day, edits := range s.edits {
-		for i, row := range edits {
+	rows, rng := slices.Clone(s.first), newRand(3)
+	return func(day int) []zipper.Row[K, V] {
+		for i, row := range s.edits[day] {
 			rows[i] = row
 		}
 		if !shuffled {
-			load(day, rows)
-			continue
+			return rows
 		}
 		mixed = append(mixed[:0], rows...)
 		rng.Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })
-		load(day, mixed)
+		return mixed
 	}
 }
 
@@ -91,12 +91,12 @@ func (s *zipperSource[K, V]) check(b *testing.B, day int, changes zipper.Changes
 }
 
 func (s *zipperSource[K, V]) table() *zipper.Table[K, V] {
-	table := new(zipper.Table[K, V])
-	s.each(false, func(day int, rows []zipper.Row[K, V]) {
-		if _, err := table.Merge(zipperDay(day), zipper.Rows(rows), zipper.MergeOptions{}); err != nil {
+	table, rowsOf := new(zipper.Table[K, V]), s.snapshots(false)
+	for day := range zipperDays {
+		if _, err := table.Merge(zipperDay(day), zipper.Rows(rowsOf(day)), zipper.MergeOptions{}); err != nil {
 			panic(err)
 		}
-	})
+	}
 	return table
 }
 
@@ -109,13 +109,20 @@ type zipperVersion[V any] struct {
 	from, to time.Time
 }
 
+// zipperMapOf returns what merging every day would, from the edits alone.
 func zipperMapOf[K, V comparable](s *zipperSource[K, V]) zipperMap[K, V] {
-	m := zipperMap[K, V]{}
-	s.each(false, func(day int, rows []zipper.Row[K, V]) {
-		if _, err := m.merge(zipperDay(day), rows); err != nil {
-			panic(err)
+	m, keys := zipperMap[K, V]{}, make([]K, len(s.first))
+	for i, row := range s.first {
+		m.apply(row.Key, row.Value, zipperDay(0))
+		keys[i] = row.Key
+	}
+	for day, edits := range s.edits {
+		for i, row := range edits {
+			versions := m[keys[i]]
+			versions[len(versions)-1].to, keys[i] = zipperDay(day), row.Key
+			m[row.Key] = append(m[row.Key], zipperVersion[V]{row.Value, zipperDay(day), zipper.Forever})
 		}
-	})
+	}
 	return m
 }
 
@@ -126,7 +133,7 @@ func (m zipperMap[K, V]) merge(at time.Time, rows []zipper.Row[K, V]) (changes z
 			return changes, errors.New("duplicate key")
 		}
 		versions := m[row.Key]
-		if n := len(versions); n == 0 || versions[n-1].to != zipper.Forever {
+		if n := len(versions); n == 0 || !versions[n-1].to.Equal(zipper.Forever) {
 			changes.Inserted++
 		} else if last := &versions[n-1]; last.value != row.Value {
 			last.to = at
@@ -141,7 +148,7 @@ func (m zipperMap[K, V]) merge(at time.Time, rows []zipper.Row[K, V]) (changes z
 		return changes, nil
 	}
 	for key, versions := range m {
-		if _, ok := seen[key]; !ok && versions[len(versions)-1].to == zipper.Forever {
+		if _, ok := seen[key]; !ok && versions[len(versions)-1].to.Equal(zipper.Forever) {
 			versions[len(versions)-1].to = at
 			changes.Deleted++
 		}

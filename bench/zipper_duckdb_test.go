@@ -105,14 +105,15 @@ func (d *zipperDuck) prepare(b *testing.B, day int, shuffled bool) {
 		order = "ORDER BY hash(place)"
 	}
 	d.run(b, `CREATE OR REPLACE TABLE snapshot AS SELECT * EXCLUDE (day) FROM edits WHERE day = 0 %s;
-		CREATE OR REPLACE TABLE history AS SELECT * EXCLUDE (day, place), TIMESTAMP '2024-01-01' AS valid_from, TIMESTAMP '9999-12-31' AS valid_to
-		FROM edits WHERE day = 0;`, order)
+		CREATE OR REPLACE TABLE history AS SELECT * EXCLUDE (day, place),
+			TIMESTAMP '2024-01-01' AS valid_from, TIMESTAMP '9999-12-31' AS valid_to FROM edits WHERE day = 0;`, order)
 }
 
 // merge needs one join, and does not look for duplicate keys.
 func (d *zipperDuck) merge(b *testing.B, day int) (changes zipper.Changes) {
 	counts := d.run(b, `CREATE OR REPLACE TEMP TABLE delta AS
-			SELECT h.at_row, s.* FROM tonight s FULL JOIN (SELECT rowid AS at_row, * FROM history WHERE valid_to = '9999-12-31') h ON s.id = h.id
+			SELECT h.at_row, s.* FROM tonight s
+			FULL JOIN (SELECT rowid AS at_row, * FROM history WHERE valid_to = '9999-12-31') h ON s.id = h.id
 			WHERE s.id IS NULL OR h.id IS NULL OR s.name <> h.name OR s.city <> h.city OR s.salary <> h.salary OR s.level <> h.level;
 		UPDATE history SET valid_to = '%s' WHERE rowid IN (SELECT at_row FROM delta);
 		INSERT INTO history SELECT * EXCLUDE (at_row), '%[1]s', '9999-12-31' FROM delta WHERE id IS NOT NULL;

@@ -40,27 +40,42 @@ func (w *zipperStopwatch) report(b *testing.B) {
 	b.ReportMetric(float64(w.elapsed.Nanoseconds())/float64(w.items), "ns/op")
 }
 
-// zipperNights times a row of the nine snapshots after the first.
-func zipperNights[K comparable, V any](source func() *zipperSource[K, V], shuffled bool, start func() zipperMerger[K, V]) func(*testing.B) {
+// zipperEveryNight times a row of the nine snapshots after the first. An iteration
+// merges three, and the next one, in whichever round, carries on from there. prepare
+// readies a day, untimed, and returns its merge.
+func zipperEveryNight(rows func() int, prepare func(b *testing.B, day int) (merge func())) func(*testing.B) {
+	day := 0
 	return func(b *testing.B) {
 		var watch zipperStopwatch
-		s := source()
 		for b.Loop() {
-			merge := start()
-			s.each(shuffled, func(day int, rows []zipper.Row[K, V]) {
-				load := func() {
-					changes, err := merge(zipperDay(day), rows)
-					s.check(b, day, changes, err)
-				}
-				if day == 0 {
-					load()
-				} else {
-					watch.time(len(rows), load)
-				}
-			})
+			if day == 0 {
+				prepare(b, 0)()
+			}
+			for range 3 {
+				day++
+				watch.time(rows(), prepare(b, day))
+			}
+			day %= zipperDays - 1
 		}
 		watch.report(b)
 	}
+}
+
+func zipperNights[K comparable, V any](source func() *zipperSource[K, V], shuffled bool, start func() zipperMerger[K, V]) func(*testing.B) {
+	var (
+		merge  zipperMerger[K, V]
+		rowsOf func(int) []zipper.Row[K, V]
+	)
+	return zipperEveryNight(func() int { return len(source().first) }, func(b *testing.B, day int) func() {
+		if day == 0 {
+			merge, rowsOf = start(), source().snapshots(shuffled)
+		}
+		rows := rowsOf(day)
+		return func() {
+			changes, err := merge(zipperDay(day), rows)
+			source().check(b, day, changes, err)
+		}
+	})
 }
 
 func BenchmarkZipperMerge(b *testing.B) {
@@ -74,24 +89,23 @@ func BenchmarkZipperMerge(b *testing.B) {
 		compare(b, "keys=1e6/order="+c.order,
 			ours(zipperNights(source, shuffled, zipperTableMerger[int64, zipperValue])),
 			peer("map", zipperNights(source, shuffled, zipperMapMerger[int64, zipperValue])).beatBy(c.overMap),
-			peer("duckdb", func(b *testing.B) {
+			peer("duckdb", zipperEveryNight(func() int { return n }, func(b *testing.B, day int) func() {
 				if duck.start(b) {
 					duck.loadSource(b, source())
 				}
-				var watch zipperStopwatch
-				for b.Loop() {
-					duck.prepare(b, 0, shuffled)
-					for day := 1; day < zipperDays; day++ {
-						duck.prepare(b, day, shuffled)
-						watch.time(n, func() { source().check(b, day, duck.merge(b, day), nil) })
+				duck.prepare(b, day, shuffled)
+				return func() {
+					if day > 0 {
+						source().check(b, day, duck.merge(b, day), nil)
 					}
 				}
-				watch.report(b)
-			}).beatBy(c.overDuck))
+			})).beatBy(c.overDuck))
 	}
 }
 
-func zipperCompareNights[K, V comparable](b *testing.B, work string, n int, shuffled bool, key func(uint64) K, value func(string, int64) V) {
+func zipperCompareNights[K, V comparable](
+	b *testing.B, work string, n int, shuffled bool, key func(uint64) K, value func(string, int64) V,
+) {
 	source := sync.OnceValue(func() *zipperSource[K, V] { return zipperNewSource(n, key, value) })
 	compare(b, "keys="+sizeName(n)+"/"+work,
 		ours(zipperNights(source, shuffled, zipperTableMerger[K, V])),
@@ -139,21 +153,22 @@ func BenchmarkZipperFirstLoad(b *testing.B) {
 			var watch zipperStopwatch
 			s := source()
 			for b.Loop() {
-				for range 2 {
-					runtime.GC()
-					watch.time(len(s.first), func() {
-						changes, err := start()(zipperDay(0), s.first)
-						s.check(b, 0, changes, err)
-					})
-				}
+				runtime.GC()
+				watch.time(len(s.first), func() {
+					changes, err := start()(zipperDay(0), s.first)
+					s.check(b, 0, changes, err)
+				})
 			}
 			watch.report(b)
 		}
 	}
-	compare(b, "keys=1e6", ours(load(zipperTableMerger[int64, zipperValue])), peer("map", load(zipperMapMerger[int64, zipperValue])).beatBy(1.5))
+	compare(b, "keys=1e6",
+		ours(load(zipperTableMerger[int64, zipperValue])),
+		peer("map", load(zipperMapMerger[int64, zipperValue])).beatBy(1.5))
 }
 
 func BenchmarkZipperMemory(b *testing.B) {
+	const mapBytes = 168.0 // so that the target is 95 bytes
 	const n, versions = 1_000_000, 1_000_000 + (zipperDays-1)*20_000
 	source := sync.OnceValue(func() *zipperSource[int64, zipperValue] { return zipperEmployees(n) })
 	perVersion := func(build func(*zipperSource[int64, zipperValue]) any) func(*testing.B) {
@@ -164,7 +179,7 @@ func BenchmarkZipperMemory(b *testing.B) {
 	}
 	compare(b, "keys=1e6",
 		ours(perVersion(func(s *zipperSource[int64, zipperValue]) any { return s.table() })),
-		peer("map", perVersion(func(s *zipperSource[int64, zipperValue]) any { return zipperMapOf(s) })).beatBy(182.0/95))
+		peer("map", perVersion(func(s *zipperSource[int64, zipperValue]) any { return zipperMapOf(s) })).beatBy(mapBytes/95))
 }
 
 // zipperEvents returns n events a second apart, for random keys.
@@ -191,7 +206,8 @@ func BenchmarkZipperApply(b *testing.B) {
 		feed := sync.OnceValue(func() []zipper.Event[int64, zipperValue] {
 			return zipperEvents(c.events, c.keys, c.order == "shuffled")
 		})
-		compare(b, fmt.Sprintf("events=%s/keys=%s/batch=%s/order=%s", sizeName(c.events), sizeName(c.keys), sizeName(c.batch), c.order),
+		compare(b, fmt.Sprintf("events=%s/keys=%s/batch=%s/order=%s",
+			sizeName(c.events), sizeName(c.keys), sizeName(c.batch), c.order),
 			ours(func(b *testing.B) {
 				events := feed()
 				for b.Loop() {

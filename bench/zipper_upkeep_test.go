@@ -109,7 +109,10 @@ func BenchmarkZipperCSV(b *testing.B) {
 	salaries := func() int64 { return n * (n - 1) / 2 }
 	compare(b, "call=ReadRows/type=struct",
 		ours(zipperSumming(n, salaries, func() (sum int64) {
-			for row := range csvio.ReadRows[int64, zipperValue](bytes.NewReader(file.Bytes()), cfg) {
+			for row, err := range csvio.ReadRows[int64, zipperValue](bytes.NewReader(file.Bytes()), cfg) {
+				if err != nil {
+					return -1
+				}
 				sum += row.Value.Salary
 			}
 			return sum
@@ -128,7 +131,10 @@ func BenchmarkZipperCSV(b *testing.B) {
 	var kept map[string]string
 	compare(b, "call=ReadRows/type=Record",
 		ours(zipperSumming(n, nameBytes, func() (sum int64) {
-			for row := range csvio.ReadRows[string, zipper.Record](bytes.NewReader(file.Bytes()), cfg) {
+			for row, err := range csvio.ReadRows[string, zipper.Record](bytes.NewReader(file.Bytes()), cfg) {
+				if err != nil {
+					return -1
+				}
 				name, _ := row.Value.Get("name")
 				sum += int64(len(name))
 			}
@@ -157,7 +163,8 @@ func BenchmarkZipperCSV(b *testing.B) {
 			_ = w.Write([]string{"id", "name", "city", "salary", "level"})
 			for _, row := range rows {
 				v := row.Value
-				_ = w.Write([]string{strconv.FormatInt(row.Key, 10), v.Name, v.City, strconv.FormatInt(v.Salary, 10), strconv.FormatInt(v.Level, 10)})
+				_ = w.Write([]string{strconv.FormatInt(row.Key, 10), v.Name, v.City,
+					strconv.FormatInt(v.Salary, 10), strconv.FormatInt(v.Level, 10)})
 			}
 			w.Flush()
 			return int64(out.Len())

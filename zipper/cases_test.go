@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,63 +14,6 @@ import (
 
 	"example.com/ashlar.git/zipper"
 )
-
-// spell writes a key's history as in "10[1,5) 20[5,)".
-func spell[K comparable, V any](t *zipper.Table[K, V], key K) string {
-	var versions []string
-	for v := range t.History(key) {
-		end := ""
-		if v.To != zipper.Forever {
-			end = fmt.Sprint(int(v.To.Sub(epoch).Hours() / 24))
-		}
-		versions = append(versions, fmt.Sprintf("%v[%d,%s)", v.Value, int(v.From.Sub(epoch).Hours()/24), end))
-	}
-	return strings.Join(versions, " ")
-}
-
-func merge[K comparable, V any](t *testing.T, table *zipper.Table[K, V], at int, values map[K]V) zipper.Changes {
-	t.Helper()
-	var rows []zipper.Row[K, V]
-	for key, value := range values {
-		rows = append(rows, zipper.Row[K, V]{Key: key, Value: value})
-	}
-	changes, err := table.Merge(day(at), zipper.Rows(rows), anything)
-	require.NoError(t, err)
-	return changes
-}
-
-func apply[K comparable, V any](t *testing.T, table *zipper.Table[K, V], events ...zipper.Event[K, V]) zipper.Changes {
-	t.Helper()
-	changes, err := table.Apply(events...)
-	require.NoError(t, err)
-	return changes
-}
-
-func numbered(n int) []row {
-	rows := make([]row, n)
-	for i := range rows {
-		rows[i] = row{Key: i, Value: i}
-	}
-	return rows
-}
-
-// unchanged runs a load that must fail, checks that the table is as it was, and returns the error.
-func unchanged(t *testing.T, tab *table, load func() (zipper.Changes, error)) error {
-	t.Helper()
-	versions, snapshots := slices.Collect(tab.All()), tab.Snapshots()
-	changes, err := load()
-	require.Error(t, err)
-	require.Zero(t, changes)
-	require.Equal(t, versions, slices.Collect(tab.All()))
-	require.Equal(t, snapshots, tab.Snapshots())
-	require.NoError(t, tab.Validate())
-	return err
-}
-
-func refusedMerge(t *testing.T, tab *table, rows []row, opts zipper.MergeOptions) error {
-	t.Helper()
-	return unchanged(t, tab, func() (zipper.Changes, error) { return tab.Merge(day(9), zipper.Rows(rows), opts) })
-}
 
 func TestPromotions(t *testing.T) {
 	var staff zipper.Table[int, string]
@@ -162,21 +104,8 @@ func TestGuard(t *testing.T) {
 		}
 	}
 	for _, share := range []float64{-0.1, 1.1, math.NaN()} {
-		require.ErrorContains(t, refusedMerge(t, new(table), numbered(1), zipper.MergeOptions{MaxDeleted: share}), fmt.Sprint("MaxDeleted is ", share))
-	}
-}
-
-// failingAfter yields the items and then an error.
-func failingAfter[T any](err error, items ...T) func(yield func(T, error) bool) {
-	return func(yield func(T, error) bool) {
-		for _, item := range items {
-			if !yield(item, nil) {
-				return
-			}
-		}
-		if err != nil {
-			yield(*new(T), err)
-		}
+		err := refusedMerge(t, new(table), numbered(1), zipper.MergeOptions{MaxDeleted: share})
+		require.ErrorContains(t, err, fmt.Sprint("MaxDeleted is ", share))
 	}
 }
 
@@ -263,13 +192,16 @@ func TestTimes(t *testing.T) {
 
 	first, last := time.Time{}.Add(time.Microsecond), zipper.Forever.Add(-time.Microsecond)
 	apply(t, &tab, event{Key: 1, Value: 1, At: first.Add(999)}, event{Key: 1, Value: 2, At: last})
-	require.Equal(t, []version{{Key: 1, Value: 1, From: first, To: last, Number: 1}, {Key: 1, Value: 2, From: last, To: zipper.Forever, Number: 2}},
-		slices.Collect(tab.History(1)))
+	require.Equal(t, []version{
+		{Key: 1, Value: 1, From: first, To: last, Number: 1},
+		{Key: 1, Value: 2, From: last, To: zipper.Forever, Number: 2},
+	}, slices.Collect(tab.History(1)))
 	distant, ancient := time.Date(600000, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(-600000, 1, 1, 0, 0, 0, 0, time.UTC)
 	require.Equal(t, map[int]int{1: 2}, maps.Collect(tab.AsOf(distant)))
 	require.Empty(t, maps.Collect(tab.AsOf(ancient)))
 	for _, at := range []time.Time{{}, first.Add(-1), zipper.Forever, distant, ancient} {
-		require.ErrorContains(t, unchanged(t, &tab, func() (zipper.Changes, error) { return tab.Apply(event{At: at}) }), "is not after the zero time")
+		err := unchanged(t, &tab, func() (zipper.Changes, error) { return tab.Apply(event{At: at}) })
+		require.ErrorContains(t, err, "is not after the zero time")
 		require.Error(t, unchanged(t, &tab, func() (zipper.Changes, error) { return tab.Merge(at, zipper.Rows(numbered(1)), anything) }))
 	}
 	require.ErrorContains(t, tab.SetPortion(1, 1, day(2), day(2)), "does not end after it starts")
@@ -291,7 +223,9 @@ func TestForeverThroughJSONInAnyZone(t *testing.T) {
 func TestCompositeKeys(t *testing.T) {
 	type page struct{ Doc, Page string }
 	require.Equal(t, 2, merge(t, new(zipper.Table[page, int]), 1, map[page]int{{"doc-7", "12"}: 1, {"doc-71", "2"}: 2}).Inserted)
-	tuples := map[zipper.Tuple]int{zipper.NewTuple("doc-7", "12"): 1, zipper.NewTuple("doc-71", "2"): 2, zipper.NewTuple("doc-7", "12", ""): 3}
+	tuples := map[zipper.Tuple]int{
+		zipper.NewTuple("doc-7", "12"): 1, zipper.NewTuple("doc-71", "2"): 2, zipper.NewTuple("doc-7", "12", ""): 3,
+	}
 	require.Equal(t, 3, merge(t, new(zipper.Table[zipper.Tuple, int]), 1, tuples).Inserted)
 }
 

@@ -39,7 +39,8 @@ func (t *Table[K, V]) Validate() error {
 		}
 	}
 	if keys != t.keys.index.Len() || open != t.open || 2*keys < len(t.keys.entries) {
-		return fmt.Errorf("%d keys, %d open; the table has %d indexed, %d open, %d entries", keys, open, t.keys.index.Len(), t.open, len(t.keys.entries))
+		return fmt.Errorf("%d keys, %d open, but %d indexed, %d open, %d entries",
+			keys, open, t.keys.index.Len(), t.open, len(t.keys.entries))
 	}
 	return nil
 }

@@ -40,7 +40,8 @@ func (s *stage[K, V]) match(rows iter.Seq2[Row[K, V], error]) error {
 		// Nearly every row is where it was, and as it was.
 		if next := s.next; uint(next) < uint(len(entries)) {
 			e := &entries[next]
-			if standing := e.line.Standing(s.at); standing != nil && e.key == row.Key && (deep.Identical(standing, &row.Value) || s.same(standing, &row.Value)) && s.see(next) {
+			standing := e.line.Standing(s.at)
+			if standing != nil && e.key == row.Key && (deep.Identical(standing, &row.Value) || s.same(standing, &row.Value)) && s.see(next) {
 				s.tally.Unchanged++
 				s.next, s.misses = next+1, 0
 				continue

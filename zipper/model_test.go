@@ -160,3 +160,18 @@ func byKey(versions []version) []version {
 	slices.SortStableFunc(versions, func(a, b version) int { return cmp.Compare(a.Key, b.Key) })
 	return versions
 }
+func versionOn(versions []version, at int) (version, bool) {
+	for _, v := range versions {
+		if !day(at).Before(v.From) && day(at).Before(v.To) {
+			return v, true
+		}
+	}
+	return version{}, false
+}
+
+func shown(versions []version, at int) int {
+	if v, ok := versionOn(versions, at); ok {
+		return v.Value
+	}
+	return absent
+}

@@ -15,20 +15,11 @@ import (
 	"example.com/ashlar.git/zipper"
 )
 
-var anything = zipper.MergeOptions{MaxDeleted: 1}
-
 // equalities are the default, one that overwrites an attribute, and one that is not transitive.
 var equalities = []func(a, b int) bool{
 	nil,
 	func(a, b int) bool { return a/2 == b/2 },
 	func(a, b int) bool { return max(a-b, b-a) <= 1 },
-}
-
-func scaled(n int) int {
-	if testing.Short() {
-		return max(n/10, 3)
-	}
-	return n
 }
 
 // A trial runs random commands on a table and its model.
@@ -79,7 +70,8 @@ func (r *trial) merge() {
 	for key := range r.keys {
 		state := after.state(key, at)
 		if kind := after.count(&want, r.model.state(key, at), state); kind != 0 {
-			listed = append(listed, change{Key: key, Kind: kind, Before: max(shown(r.model.history(key), at), 0), After: max(state, 0), At: day(at)})
+			wasShown := shown(r.model.history(key), at)
+			listed = append(listed, change{Key: key, Kind: kind, Before: max(wasShown, 0), After: max(state, 0), At: day(at)})
 		}
 	}
 	require.Equal(r, want, report.Changes)
@@ -183,22 +175,6 @@ func (r *trial) step() {
 		require.NoError(r, original.DeletePortion(0, day(r.days/2), zipper.Forever))
 		original.Erase(1)
 	}
-}
-
-func versionOn(versions []version, at int) (version, bool) {
-	for _, v := range versions {
-		if !day(at).Before(v.From) && day(at).Before(v.To) {
-			return v, true
-		}
-	}
-	return version{}, false
-}
-
-func shown(versions []version, at int) int {
-	if v, ok := versionOn(versions, at); ok {
-		return v.Value
-	}
-	return absent
 }
 
 // check compares every query with the model, some of them at random times.

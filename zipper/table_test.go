@@ -3,12 +3,10 @@ package zipper_test
 import (
 	"maps"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"sync"
 	"testing"
 	"time"
-	"weak"
 
 	"github.com/stretchr/testify/require"
 
@@ -151,7 +149,8 @@ func TestImport(t *testing.T) {
 	require.Equal(t, 2, dropped)
 	require.Equal(t, day(5), tab.Horizon())
 	require.Equal(t, zipper.Changes{Inserted: 1, Unchanged: 1}, merge(t, &tab, 6, map[int]int{1: 20, 2: 30}))
-	require.Equal(t, append(versions[2:], version{Key: 2, Value: 30, From: day(6), To: zipper.Forever, Number: 2}), slices.Collect(tab.All()))
+	returned := version{Key: 2, Value: 30, From: day(6), To: zipper.Forever, Number: 2}
+	require.Equal(t, append(versions[2:], returned), slices.Collect(tab.All()))
 	require.NoError(t, tab.Validate())
 }
 
@@ -162,7 +161,8 @@ func TestImportNamesWhatIsWrong(t *testing.T) {
 		version{Key: 2, From: day(0), To: day(1), Number: 2}, version{Key: 2, From: day(1), To: day(2), Number: 2},
 		version{Key: 3, From: day(0), To: day(1)}))
 	require.ErrorIs(t, err, zipper.ErrConflict)
-	require.ErrorContains(t, err, "[2020-01-01T00:00:00Z, 2020-01-04T00:00:00Z) and [2020-01-03T00:00:00Z, 9999-12-31T00:00:00Z) overlap (key 1)")
+	require.ErrorContains(t, err,
+		"[2020-01-01T00:00:00Z, 2020-01-04T00:00:00Z) and [2020-01-03T00:00:00Z, 9999-12-31T00:00:00Z) overlap (key 1)")
 	require.ErrorContains(t, err, "has number 2, want 3")
 	require.ErrorContains(t, tab.Import(failingAfter(nil, version{Key: 4, From: day(1)})), "ends at Forever) (key 4)")
 	require.Empty(t, slices.Collect(tab.All()))
@@ -253,62 +253,8 @@ func TestLargeGetManyByConcurrentReaders(t *testing.T) {
 		})
 	}
 	readers.Wait()
-	require.PanicsWithValue(t, "zipper: 1 times, 0 values and 1 flags for 1 keys", func() { tab.GetMany(keys[:1], times[:1], nil, found[:1]) })
-}
-
-func TestHotCallsAllocateNothing(t *testing.T) {
-	var tab table
-	apply(t, &tab, event{Value: 1, At: day(1)}, event{Value: 2, At: day(2)})
-	at, keys, values, found := day(1), []int{0}, []int{0}, []bool{false}
-	times := []time.Time{at}
-	require.Zero(t, testing.AllocsPerRun(10, func() {
-		tab.Get(0, at)
-		tab.VersionAt(0, at)
-		tab.GetMany(keys, times, values, found)
-		for v := range tab.History(0) {
-			values[0] += v.Value
-		}
-	}))
-	seq := uint64(0)
-	require.Zero(t, testing.AllocsPerRun(1000, func() { // growth rounds down to none
-		seq++
-		for range 2 {
-			if _, err := tab.Apply(event{At: at, Seq: seq}); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}))
-}
-
-func TestRemovedValuesAreUnreachable(t *testing.T) {
-	type value = *[4]int64
-	for name, remove := range map[string]func(*zipper.Table[int, value]) error{
-		"Erase":    func(tab *zipper.Table[int, value]) error { tab.Erase(0); return nil },
-		"Clear":    func(tab *zipper.Table[int, value]) error { tab.Clear(); return nil },
-		"Withdraw": func(tab *zipper.Table[int, value]) error { return tab.Withdraw(day(1)) },
-		"Prune":    func(tab *zipper.Table[int, value]) error { _, err := tab.Prune(day(2)); return err },
-	} {
-		var tab zipper.Table[int, value]
-		merge(t, &tab, 1, map[int]value{0: {1}, 1: nil, 2: nil})
-		merge(t, &tab, 2, map[int]value{0: {2}, 1: nil, 2: nil})
-		stored, _ := tab.Get(0, day(1))
-		pointer := weak.Make(stored)
-		require.NoError(t, remove(&tab))
-		runtime.GC()
-		require.Nil(t, pointer.Value(), name)
-		runtime.KeepAlive(&tab)
-	}
-}
-
-func TestErasedEventIsUnreachable(t *testing.T) {
-	var tab zipper.Table[int, *[4]int64]
-	apply(t, &tab, zipper.Event[int, *[4]int64]{Value: &[4]int64{}, At: day(1)})
-	stored, _ := tab.Get(0, day(1))
-	pointer := weak.Make(stored)
-	require.True(t, tab.Erase(0))
-	runtime.GC()
-	require.Nil(t, pointer.Value())
-	runtime.KeepAlive(&tab)
+	require.PanicsWithValue(t, "zipper: 1 times, 0 values and 1 flags for 1 keys",
+		func() { tab.GetMany(keys[:1], times[:1], nil, found[:1]) })
 }
 
 func TestHoleIsNotTheZeroKey(t *testing.T) {

@@ -93,7 +93,8 @@ func bindValue[V any](f *file) (*binding[V], error) {
 		switch {
 		case b.sources[i] >= 0 || f.cfg.ignores(column.Name):
 		case len(left) > 0:
-			return nil, f.headerError(-1, fmt.Errorf("there is no column %q, unless it is one of %q; rename it, or use Ignore", column.Name, left))
+			cause := fmt.Errorf("there is no column %q, unless it is one of %q; rename it, or use Ignore", column.Name, left)
+			return nil, f.headerError(-1, cause)
 		case !column.Nullable:
 			return nil, f.headerError(-1, fmt.Errorf("there is no column %q; make its field a pointer, or put it in Ignore", column.Name))
 		}

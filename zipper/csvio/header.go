@@ -108,8 +108,8 @@ func findHeader(in io.Reader, key []string, cfg *Config) (*scanner, error) {
 	if len(titles) == 0 {
 		return nil, &Error{Line: 1, Err: errors.New("the file is empty: it has no header")}
 	}
-	first := strings.TrimSpace(titles[0].text)
-	return nil, &Error{Line: titles[0].number, Err: fmt.Errorf("found no header with the key columns %q; the file starts %.200q", key, first)}
+	cause := fmt.Errorf("found no header with the key columns %q; the file starts %.200q", key, strings.TrimSpace(titles[0].text))
+	return nil, &Error{Line: titles[0].number, Err: cause}
 }
 
 // separatorOf returns the separator under which l has the key columns, or 0.
@@ -136,7 +136,7 @@ func checkTitles(titles []line, header line, separator rune) error {
 	names := header.cells(separator)
 	for _, title := range titles {
 		if filled(title.cells(separator)) >= filled(names) {
-			cause := fmt.Errorf("this may be a row, but the header is on line %d; if it is a title, remove it or set SkipLines", header.number)
+			cause := fmt.Errorf("this may be a row, but the header is on line %d; remove it, or set SkipLines", header.number)
 			return &Error{Line: title.number, Err: cause}
 		}
 	}

@@ -86,7 +86,7 @@ func TestTextStaysAsWritten(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
-	cfg := csvio.Config{Key: []string{"id"}, Ignore: []string{"loaded_at", ""}, Separator: '§', Null: "NA", PadShortRows: true, SkipLines: 1}
+	cfg := csvio.Config{Key: byID.Key, Ignore: []string{"loaded_at", ""}, Separator: '§', Null: "NA", PadShortRows: true, SkipLines: 1}
 	got, err := records(strings.NewReader("a§b§c§d§e\n§id§Loaded At§a§b\n0§NA§x§NA§\"NA\"\n1§2§x§\n"), cfg)
 	require.NoError(t, err)
 	require.Equal(t, map[string]map[string]string{"NA": {"b": "NA"}, "2": {"a": ""}}, got)
@@ -165,7 +165,8 @@ func TestStructs(t *testing.T) {
 	}
 	rows, err := read("Hire Date;GRADE;name;id\n4 Mar 2024; 3;;007\n")
 	require.NoError(t, err)
-	require.Equal(t, []zipper.Row[int, employee]{{Key: 7, Value: employee{7, "", 3, time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC), nil}}}, rows)
+	hired := time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC)
+	require.Equal(t, []zipper.Row[int, employee]{{Key: 7, Value: employee{7, "", 3, hired, nil}}}, rows)
 
 	more, err := read("id, name, grade, hire_date, email, remarks\n7, , 3, 2024-03-04, , not a field\n")
 	require.NoError(t, err)
@@ -198,8 +199,9 @@ func FuzzRead(f *testing.F) {
 	f.Add("id\tvalid_from\tvalid_to\tversion\r1\t2020-01-01\t\t2\r", true)
 	f.Fuzz(func(t *testing.T, file string, pad bool) {
 		cfg := csvio.Config{Key: []string{"id"}, PadShortRows: pad}
-		if err := new(zipper.Table[string, zipper.Record]).Import(csvio.ReadVersions[string, zipper.Record](strings.NewReader(file), cfg)); err != nil {
-			require.NotEmpty(t, err.Error())
+		var table zipper.Table[string, zipper.Record]
+		if table.Import(csvio.ReadVersions[string, zipper.Record](strings.NewReader(file), cfg)) != nil {
+			require.Zero(t, table.Horizon())
 		}
 		rows, err := collect(csvio.ReadRows[string, zipper.Record](strings.NewReader(file), cfg))
 		if err != nil {

@@ -49,14 +49,17 @@ func TestHistoryRoundTrip(t *testing.T) {
 		require.NoError(t, csvio.WriteHistory(&out, table, cfg))
 		require.Equal(t, want, out.String())
 		require.NoError(t, back.Import(csvio.ReadVersions[string, zipper.Record](strings.NewReader(want), cfg)))
-		require.True(t, slices.EqualFunc(slices.Collect(table.All()), slices.Collect(back.All()), func(a, b zipper.Version[string, zipper.Record]) bool {
+		same := func(a, b zipper.Version[string, zipper.Record]) bool {
 			return a.Key == b.Key && a.Value.Equal(b.Value) && a.From.Equal(b.From) && a.To.Equal(b.To) && a.Number == b.Number
-		}))
+		}
+		require.True(t, slices.EqualFunc(slices.Collect(table.All()), slices.Collect(back.All()), same))
 	}
 }
 
 func TestOpenEndIsForeverInAnyZone(t *testing.T) {
-	for _, end := range []string{"", "9999-12-31", "9999/12/31", "9999-12-31 23:59:59.999", "9999-12-31T00:00:00+08:00", "9999-12-30T16:00:00-08:00"} {
+	for _, end := range []string{
+		"", "9999-12-31", "9999/12/31", "9999-12-31 23:59:59.999", "9999-12-31T00:00:00+08:00", "9999-12-30T16:00:00-08:00",
+	} {
 		file := "key,value,valid_from,valid_to\n1,x,2024-01-01T08:00:00+08:00," + end
 		versions, err := collect(csvio.ReadVersions[int, string](strings.NewReader(file), csvio.Config{InclusiveEnd: true}))
 		require.NoError(t, err)
@@ -113,7 +116,7 @@ func TestWritingLosesNothingSilently(t *testing.T) {
 	}, byID), failure)
 	require.ErrorIs(t, csvio.WriteRows(io.Discard, zipper.Rows([]zipper.Row[int, string]{{Value: "\xff"}}), byID), csvio.ErrEncoding)
 
-	require.ErrorContains(t, csvio.WriteHistory(io.Discard, staff(t), csvio.Config{Columns: []string{"name"}}), `column "note" is not among`)
+	require.ErrorContains(t, csvio.WriteHistory(io.Discard, staff(t), csvio.Config{Columns: []string{"name"}}), `"note" is not among`)
 	require.ErrorContains(t, csvio.WriteHistory(io.Discard, staff(t), csvio.Config{ToColumn: "Note"}), "both named")
 	rows := zipper.Rows([]zipper.Row[int, employee]{{Key: 1, Value: employee{ID: 2}}})
 	require.ErrorContains(t, csvio.WriteRows(io.Discard, rows, byID), "in both the key and the value")

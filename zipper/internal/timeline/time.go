@@ -45,9 +45,9 @@ func CheckPeriod(from, to time.Time) (start, end Time, err error) {
 		return Never, Never, err
 	}
 	if end = Clamp(to); end <= start {
-		return Never, Never, fmt.Errorf("zipper: the period from %v to %v does not end after it starts (an open one ends at Forever)", start, end)
+		err = fmt.Errorf("zipper: the period from %v to %v does not end after it starts (an open one ends at Forever)", start, end)
 	}
-	return start, end, nil
+	return start, end, err
 }
 
 // UTC returns t as a [time.Time] in UTC.
