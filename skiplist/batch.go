@@ -133,7 +133,7 @@ func (z *SortedSet[M, S]) hashAhead(members []M, buffer []uint32) []uint32 {
 	for i := range batch {
 		batch[i] = z.hash(members[i])
 	}
-	z.list.locator.prefetchItems(batch)
+	z.list.locator.prefetchLookups(batch)
 	return batch
 }
 

@@ -1,11 +1,6 @@
 package skiplist
 
-import (
-	"slices"
-	"unsafe"
-
-	"example.com/ashlar.git/internal/simd"
-)
+import "slices"
 
 // A list is the blocked skip list under both SortedSet and Map.
 //
@@ -33,17 +28,8 @@ type list[K, V any] struct {
 	version    uint64 // changes whenever places do
 }
 
-const (
-	// A slice turns into blocks when it passes maxFew items, and back at half that.
-	maxFew = 20
-
-	// cachedLen is about the most items that stay in a core's own cache. Longer
-	// lists prefetch.
-	cachedLen = 1 << 14
-
-	// maxPrefetch is the most bytes worth loading on a guess.
-	maxPrefetch = 3 << 10
-)
+// A slice turns into blocks when it passes maxFew items, and back at half that.
+const maxFew = 20
 
 // A place is a position in a leaf, or in few if leaf is nil. It is valid until
 // the list changes.
@@ -65,43 +51,6 @@ func (l *list[K, V]) end() place[K, V] {
 		return place[K, V]{nil, l.len}
 	}
 	return place[K, V]{l.tail, l.tail.Len}
-}
-
-// seek returns the place of a rank below len.
-func (l *list[K, V]) seek(rank int) place[K, V] {
-	switch {
-	case l.root == nil || rank < l.head.Len:
-		return place[K, V]{l.head, rank}
-	case rank >= l.len-l.tail.Len:
-		return place[K, V]{l.tail, rank - (l.len - l.tail.Len)}
-	}
-	b := l.root
-	for range b.level {
-		_, after := b.Search(&b.down().starts, nil, uint64(rank), 0)
-		slot := b.Slot(after - 1)
-		rank -= int(b.down().starts[slot])
-		b = b.down().children[slot]
-	}
-	l.prefetchItems(b)
-	return place[K, V]{b, rank}
-}
-
-// prefetchItems starts loading a leaf's items. Waiting to learn which of them are
-// wanted would take longer than loading all.
-func (l *list[K, V]) prefetchItems(leaf *block[K, V]) {
-	if l.len > cachedLen && unsafe.Sizeof(leaf.items) <= maxPrefetch {
-		simd.PrefetchAll(&leaf.Order)
-		simd.PrefetchAll(&leaf.items)
-	}
-}
-
-// rank returns the number of items before the place.
-func (at place[K, V]) rank() int {
-	rank := at.position
-	for b := at.leaf; b != nil && b.parent != nil; b = b.parent {
-		rank += int(b.start())
-	}
-	return rank
 }
 
 // at returns the item at rank, which counts from the end if it is negative.
@@ -219,45 +168,4 @@ func (l *list[K, V]) useSlice() {
 func (l *list[K, V]) clear() {
 	*l = list[K, V]{ordering: l.ordering, arrivals: l.arrivals, version: l.version + 1}
 	l.reference = ""
-}
-
-func (l *list[K, V]) clone() list[K, V] {
-	c := *l
-	c.few, c.head, c.tail = slices.Clone(l.few), nil, nil
-	if l.locator != nil {
-		c.locator = l.locator.cloneWithoutLeaves()
-	}
-	if l.root != nil {
-		c.root = c.cloneBlock(l.root, nil)
-	}
-	return c
-}
-
-// cloneBlock copies b and all below it into l, and links the copy after prev.
-func (l *list[K, V]) cloneBlock(b, prev *block[K, V]) *block[K, V] {
-	c := newBlock[K, V](b.level)
-	*c = *b
-	c.prev = prev
-	if prev != nil {
-		prev.next = c
-	}
-	if b.level == 0 {
-		if l.tail = c; prev == nil {
-			l.head = c
-		}
-		if l.locator != nil {
-			l.locator.leaves[c.id] = c
-		}
-		return c
-	}
-	var child *block[K, V]
-	if prev != nil {
-		child = prev.down().children[prev.Slot(prev.Len-1)]
-	}
-	for position := range b.Len {
-		slot := b.Slot(position)
-		child = l.cloneBlock(b.down().children[slot], child)
-		c.adopt(slot, child, b.down().starts[slot])
-	}
-	return c
 }

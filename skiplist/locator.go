@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"example.com/ashlar.git/internal/index"
-	"example.com/ashlar.git/internal/simd"
 )
 
 // A locator finds a member's leaf and slot from its hash. It holds no members and
@@ -42,36 +41,10 @@ func (x *locator[K, V]) entryFor(leaf *block[K, V], slot int) *location {
 	panic("skiplist: a member is missing from the index; was the set changed concurrently?")
 }
 
-// prefetch starts loading the entries of n items of one leaf.
-func (x *locator[K, V]) prefetch(at place[K, V], n int) {
-	if x.index.Len() > cachedLen {
-		for i := range n {
-			x.index.Prefetch(at.leaf.hashes[at.leaf.Slot(at.position+i)])
-		}
-	}
-}
-
-// prefetchPop starts loading what a pop from the same end of the list will need a
-// few pops after the one at this place.
-func (x *locator[K, V]) prefetchPop(at place[K, V]) {
-	const lead = 4
-	leaf, position := at.leaf, lead
-	if leaf.next == nil {
-		if position = at.position - lead; position < 0 {
-			leaf, position = leaf.prev, leaf.prev.Len+position
-		}
-	} else if position >= leaf.Len {
-		leaf, position = leaf.next, position-leaf.Len
-	}
-	slot := leaf.Slot(position) // some slot, even if the neighbour is too short
-	x.index.Prefetch(leaf.hashes[slot])
-	simd.Prefetch(&leaf.items[slot])
-}
-
 // forget deletes the entries of n items of one leaf.
 func (x *locator[K, V]) forget(at place[K, V], n int) {
 	if n > 1 {
-		x.prefetch(at, n)
+		x.prefetchEntries(at, n)
 	}
 	for i := range n {
 		slot := at.leaf.Slot(at.position + i)
@@ -112,16 +85,4 @@ func (x *locator[K, V]) unregister(leaf *block[K, V]) {
 
 func (x *locator[K, V]) cloneWithoutLeaves() *locator[K, V] {
 	return &locator[K, V]{x.index.Clone(), make([]*block[K, V], len(x.leaves)), slices.Clone(x.free)}
-}
-
-// prefetchItems starts loading the items that lookups of these hashes will read.
-func (x *locator[K, V]) prefetchItems(hashes []uint32) {
-	x.index.PrefetchMany(hashes)
-	for _, hash := range hashes {
-		for entry := range x.index.Candidates(hash) {
-			leaf, slot := x.resolve(*entry)
-			simd.Prefetch(&leaf.items[slot])
-			break
-		}
-	}
 }

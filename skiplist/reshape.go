@@ -83,7 +83,7 @@ func (l *list[K, V]) promote(left, right *block[K, V]) {
 func (l *list[K, V]) move(from *block[K, V], first int, to *block[K, V]) {
 	n, located := from.Len-first, from.level == 0 && l.locator != nil
 	if located {
-		l.locator.prefetch(place[K, V]{from, first}, n)
+		l.locator.prefetchEntries(place[K, V]{from, first}, n)
 	}
 	for i := range n {
 		old, slot := from.Slot(first+i), to.Append()

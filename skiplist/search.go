@@ -1,6 +1,9 @@
 package skiplist
 
-import "sort"
+import (
+	"sort"
+	"strings"
+)
 
 // search returns the place of p, or where it would go.
 func (l *list[K, V]) search(p probe[K]) (at place[K, V], found bool) {
@@ -35,6 +38,7 @@ func (l *list[K, V]) searchFew(p probe[K]) (at place[K, V], found bool) {
 func (l *list[K, V]) leafFor(p probe[K]) *block[K, V] {
 	b := l.root
 	for range b.level {
+		l.prefetchChildren(b)
 		position, found := l.searchBlock(b, p)
 		if !found {
 			position = max(position-1, 0)
@@ -61,7 +65,12 @@ func (l *list[K, V]) searchBlock(b *block[K, V], p probe[K]) (position int, foun
 	}
 	for lo < hi {
 		middle := int(uint(lo+hi) / 2)
-		order := l.compareMembers(b.items[b.Slot(middle)].member, p.member)
+		var order int // as compareMembers, which is too large to be inlined
+		if member := b.items[b.Slot(middle)].member; l.compare != nil {
+			order = l.compare(member, p.member)
+		} else {
+			order = strings.Compare(as[string](&member), as[string](&p.member))
+		}
 		switch {
 		case order == 0:
 			return middle, true
@@ -89,6 +98,7 @@ func (l *list[K, V]) countKeysBelow(key uint64) (count int) {
 		return sort.Search(len(l.few), func(i int) bool { return l.probeOf(&l.few[i]).key >= key })
 	}
 	for b := l.root; ; {
+		l.prefetchChildren(b)
 		position, _ := b.Search(&b.keys, nil, key, 0)
 		if b.level == 0 || position == 0 {
 			return count + position
@@ -97,4 +107,33 @@ func (l *list[K, V]) countKeysBelow(key uint64) (count int) {
 		count += int(b.down().starts[slot])
 		b = b.down().children[slot]
 	}
+}
+
+// seek returns the place of a rank below len.
+func (l *list[K, V]) seek(rank int) place[K, V] {
+	switch {
+	case l.root == nil || rank < l.head.Len:
+		return place[K, V]{l.head, rank}
+	case rank >= l.len-l.tail.Len:
+		return place[K, V]{l.tail, rank - (l.len - l.tail.Len)}
+	}
+	b := l.root
+	for range b.level {
+		l.prefetchChildren(b)
+		_, after := b.Search(&b.down().starts, nil, uint64(rank), 0)
+		slot := b.Slot(after - 1)
+		rank -= int(b.down().starts[slot])
+		b = b.down().children[slot]
+	}
+	l.prefetchItems(b)
+	return place[K, V]{b, rank}
+}
+
+// rank returns the number of items before the place.
+func (at place[K, V]) rank() int {
+	rank := at.position
+	for b := at.leaf; b != nil && b.parent != nil; b = b.parent {
+		rank += int(b.start())
+	}
+	return rank
 }
