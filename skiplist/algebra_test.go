@@ -13,7 +13,7 @@ import (
 type intSet = skiplist.SortedSet[int, int]
 
 func TestAlgebraAgainstModel(t *testing.T) {
-	rng := newRand(1)
+	rng := newRand()
 	for round := range scaled(240) {
 		cfg, how := configs[round%4], skiplist.Combine[int]{Aggregate: skiplist.Aggregate(round % 3)}
 		var sets []*intSet

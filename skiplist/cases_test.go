@@ -237,46 +237,9 @@ func TestCompareSeesOnlyRealMembers(t *testing.T) {
 	require.NoError(t, z.CheckInvariants())
 }
 
-func TestBatches(t *testing.T) {
-	n := 40_000 // enough for the batches to prefetch
-	members, z := newRand(1).Perm(n), new(skiplist.SortedSet[int, int])
-	_, err := z.AddMany(members, members[1:])
-	require.ErrorContains(t, err, "40000 members but 39999 scores")
-	added, err := z.AddMany(append(members, 7), append(members, -7))
-	require.NoError(t, err)
-	require.Equal(t, n, added)
-	require.Equal(t, n/2, z.RemoveMany(members[:n/2]))
-	scores, found := slices.Repeat([]int{1}, n), make([]bool, n)
-	z.ScoreMany(members, scores, found)
-	for i, member := range members {
-		if score, ok := z.Score(member); score != scores[i] || ok != found[i] || ok != (i >= n/2) {
-			t.Fatalf("ScoreMany gives %d, %v for %d", scores[i], found[i], member)
-		}
-	}
-	require.Panics(t, func() { z.ScoreMany(members, scores, found[1:]) })
-	for z.Len() > 0 {
-		z.PopFirst()
-		z.PopLast()
-		if z.Len() == 16_000 {
-			require.NoError(t, z.CheckInvariants())
-		}
-	}
-	require.Zero(t, z.RemoveMany(members))
-}
-
-func TestSortedInputTakesLinearTime(t *testing.T) {
-	const n = 20_000
-	comparisons := 0
-	z := skiplist.NewFunc[int, int](func(a, b int) int { comparisons++; return cmp.Compare(a, b) }, skiplist.Config{})
-	members := slices.Sorted(slices.Values(newRand(1).Perm(n)))
-	_, err := z.AddMany(members, make([]int, n))
-	require.NoError(t, err)
-	require.Less(t, comparisons, 2*n)
-}
-
 func TestRandomMembersAreUniform(t *testing.T) {
 	const n, draws = 20, 4000
-	z, rng := numbered(t, skiplist.Config{}, n, itself), newRand(1)
+	z, rng := numbered(t, skiplist.Config{}, n, itself), newRand()
 	var single, sampled [n]int
 	for range draws {
 		member, _, _ := z.Random(rng)

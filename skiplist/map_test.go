@@ -22,7 +22,7 @@ type pair[K any] struct {
 func pairOf[K any](key K, value int, ok bool) pair[K] { return pair[K]{key, value, ok} }
 
 func checkMapAgainstModel[K comparable](t *testing.T, m *skiplist.Map[K, int], compare func(a, b K) int, keyOf func(int) K) {
-	rng := newRand(1)
+	rng := newRand()
 	var model []pair[K]
 	at := func(rank int) (p pair[K]) {
 		if rank >= 0 && rank < len(model) {
@@ -40,9 +40,9 @@ func checkMapAgainstModel[K comparable](t *testing.T, m *skiplist.Map[K, int], c
 			}
 			value, ok := m.Get(key)
 			gotRank, ranked := m.Rank(key)
-			requireSame(t, []pair[K]{want, floor, at(rank), at(rank), {key, rank, found}}, []pair[K]{
-				{key, value, ok}, pairOf(m.Floor(key)), pairOf(m.Ceiling(key)), pairOf(m.At(rank)), {key, gotRank, ranked || m.Contains(key)},
-			})
+			requireSame(t, []pair[K]{want, floor, at(rank), at(rank), {key, rank, found}},
+				[]pair[K]{{key, value, ok}, pairOf(m.Floor(key)), pairOf(m.Ceiling(key)), pairOf(m.At(rank)), {key, gotRank, ranked}})
+			require.Equal(t, found, m.Contains(key))
 
 			switch choice := rng.IntN(10); {
 			case (choice > 1) == (size > 0):

@@ -65,7 +65,7 @@ func TestRemovedMembersAreUnreachable(t *testing.T) {
 	for _, n := range []int{10, 6000} {
 		z := skiplist.NewFunc[*big, int](func(a, b *big) int { return cmp.Compare(a[0], b[0]) }, skiplist.Config{})
 		var members []weak.Pointer[big]
-		for _, i := range newRand(1).Perm(n) {
+		for _, i := range newRand().Perm(n) {
 			member := &big{i}
 			mustAdd(t, z, member, i%7)
 			members = append(members, weak.Make(member))

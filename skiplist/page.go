@@ -16,9 +16,9 @@ var cursorFormat = envelope.Format{Package: "skiplist", Kind: envelope.SortedCur
 //
 // A cursor is URL-safe text that names a place in the order, not a rank. So however
 // the set changes between pages, and even if it is saved and loaded, a member that
-// keeps its score comes exactly once. A cursor is not secret: it holds the last
-// score and member. A damaged one, or one from a set of another type or order, gives
-// an error that wraps [ErrCorrupt].
+// keeps its score and stays in the range comes exactly once. A cursor is not secret:
+// it holds the last score and member. A damaged one, or one from a set of another
+// type or order, gives an error that wraps [ErrCorrupt].
 //
 // Unless the set is ByArrival, members must be of a type that
 // [SortedSet.MarshalBinary] can store.

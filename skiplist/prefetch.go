@@ -27,6 +27,18 @@ func (l *list[K, V]) prefetchItems(b *block[K, V]) {
 	}
 }
 
+// prefetchInsert starts loading what an insertion into a leaf reads and writes.
+func (l *list[K, V]) prefetchInsert(leaf *block[K, V]) {
+	if l.len > cachedLen {
+		simd.PrefetchAll(&leaf.keys)
+		simd.Prefetch(&leaf.Slots)
+		slot := leaf.Free()
+		simd.Prefetch(&leaf.items[slot])
+		simd.Prefetch(&leaf.ties[slot])
+		simd.Prefetch(&leaf.hashes[slot])
+	}
+}
+
 // prefetchChildren starts loading the links of b if they lead to leaves. Higher
 // levels are few enough to stay cached.
 func (l *list[K, V]) prefetchChildren(b *block[K, V]) {

@@ -15,7 +15,9 @@ func (l *list[K, V]) search(p probe[K]) (at place[K, V], found bool) {
 	}
 	at.leaf = l.leafFor(p)
 	if l.scoreKind == noKind {
-		l.prefetchItems(at.leaf)
+		l.prefetchItems(at.leaf) // a Map has come for one of them
+	} else {
+		l.prefetchInsert(at.leaf)
 	}
 	at.position, found = l.searchBlock(at.leaf, p)
 	return at, found

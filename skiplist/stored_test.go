@@ -106,13 +106,14 @@ func TestLoadingIntoTheWrongSet(t *testing.T) {
 	mustAdd(t, custom, "a", 1)
 	mustAdd(t, custom, "b", 1)
 	customData := envelopetest.Marshal(t, custom)
+	other := skiplist.NewFunc[string, int](cmp.Compare, skiplist.Config{})
 	for want, err := range map[string]error{
 		"members are strings, not int":            new(intSet).UnmarshalBinary(natural),
 		"scores are signed integers, not float64": new(textSet).UnmarshalBinary(natural),
 		"300 is no valid int8":                    new(skiplist.SortedSet[string, int8]).UnmarshalBinary(natural),
 		"one from New":                            custom.UnmarshalBinary(natural),
 		"one from NewFunc":                        new(skiplist.SortedSet[string, int]).UnmarshalBinary(customData),
-		"another compare function":                skiplist.NewFunc[string, int](cmp.Compare, skiplist.Config{}).UnmarshalBinary(customData),
+		"another compare function":                other.UnmarshalBinary(customData),
 	} {
 		require.ErrorIs(t, err, skiplist.ErrCorrupt)
 		require.ErrorContains(t, err, want)
@@ -151,7 +152,7 @@ func TestLoaderChecksStructure(t *testing.T) {
 }
 
 func TestCursorsSurviveChanges(t *testing.T) {
-	rng := newRand(1)
+	rng := newRand()
 	for round := range 8 {
 		const n = 300
 		z := numbered(t, configs[round%4], n, func(int) int { return rng.IntN(4) })

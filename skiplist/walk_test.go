@@ -1,6 +1,7 @@
 package skiplist_test
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"testing"
@@ -27,7 +28,7 @@ func TestRemovingTheCurrentMember(t *testing.T) {
 
 // A loop sees exactly the members selected at its start that it has left alone.
 func TestChangingTheSetInALoop(t *testing.T) {
-	rng := newRand(1)
+	rng := newRand()
 	for round := range scaled(400) {
 		n := []int{6, 20, 24, 300}[round/4%4]
 		z := numbered(t, configs[round%4], n, func(int) int { return rng.IntN(5) })
@@ -109,7 +110,7 @@ func TestLoopsStopWhenAsked(t *testing.T) {
 
 // The race detector fails this test if a reading method writes.
 func TestReadsNeverWrite(t *testing.T) {
-	for _, z := range []*skiplist.SortedSet[int, int]{{}, numbered(t, skiplist.Config{}, 5, itself), numbered(t, skiplist.Config{}, 500, itself)} {
+	for _, z := range []*intSet{{}, numbered(t, skiplist.Config{}, 5, itself), numbered(t, skiplist.Config{}, 500, itself)} {
 		var m skiplist.Map[int, int]
 		var readers sync.WaitGroup
 		for range 3 {
@@ -120,7 +121,7 @@ func TestReadsNeverWrite(t *testing.T) {
 				_, _, pageErr := z.Range().MemberAbove(1).Page("", 2)
 				_, storeErr := z.Clone().MarshalBinary()
 				union, unionErr := skiplist.Union(skiplist.Combine[int]{}, z, z)
-				if pageErr != nil || storeErr != nil || unionErr != nil || union.Len() != len(keysOf(z.Backward())) || m.Range().Above(1).Len() != 0 {
+				if errors.Join(pageErr, storeErr, unionErr) != nil || union.Len() != len(keysOf(z.Backward())) || m.Range().Above(1).Len() != 0 {
 					t.Error("a read failed")
 				}
 			})

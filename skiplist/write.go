@@ -6,7 +6,6 @@ import (
 
 	"example.com/ashlar.git/hashing"
 	"example.com/ashlar.git/internal/ordered"
-	"example.com/ashlar.git/internal/simd"
 )
 
 // Add adds member or updates its score, and reports whether it is new. It takes
@@ -119,8 +118,7 @@ func (z *SortedSet[M, S]) add(member M, hash uint32, score S, cond Condition) (O
 	if l.len > cachedLen && !l.endsBefore(p) {
 		l.locator.index.Prefetch(hash)
 		at.leaf = l.leafFor(p)
-		simd.PrefetchAll(&at.leaf.Order)
-		simd.PrefetchAll(&at.leaf.keys)
+		l.prefetchInsert(at.leaf)
 	}
 	old := z.find(member, hash)
 	outcome := outcomeOf(cond, old.item, score)

@@ -57,13 +57,13 @@ func (x *Index[E]) Candidates(hash uint32) iter.Seq[*E] {
 		i += differ(slots[i&mask].hash, hash)
 		i += differ(slots[i&mask].hash, hash)
 		for ; ; i++ {
-			s := &slots[i&mask]
-			if s.hash == hash {
+			switch s := &slots[i&mask]; s.hash {
+			case vacant:
+				return
+			case hash:
 				if !yield(&s.entry) {
 					return
 				}
-			} else if s.hash == vacant {
-				return
 			}
 		}
 	}

@@ -27,9 +27,12 @@ func (o *Order) Slot(position int) int {
 // Position returns the position of a used slot.
 func (o *Order) Position(slot int) int { return bytes.IndexByte(o.Slots[:], byte(slot)) }
 
+// Free returns the slot that Append or Insert takes next, or 0 if all are used.
+func (o *Order) Free() int { return bits.TrailingZeros64(^o.used) & (OrderSlots - 1) }
+
 // Append takes a free slot, puts it last and returns it.
 func (o *Order) Append() (slot int) {
-	slot = bits.TrailingZeros64(^o.used) & (OrderSlots - 1)
+	slot = o.Free()
 	o.Slots[o.Len] = uint8(slot)
 	o.used |= 1 << slot
 	o.Len++
