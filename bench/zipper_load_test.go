@@ -213,7 +213,8 @@ func BenchmarkZipperApply(b *testing.B) {
 				for b.Loop() {
 					var table zipper.Table[int64, zipperValue]
 					for i := 0; i < len(events); i += c.batch {
-						if changes, err := table.Apply(events[i : i+c.batch]...); err != nil || changes.Inserted+changes.Updated != c.batch {
+						changes, err := table.Apply(events[i : i+c.batch]...)
+						if err != nil || changes.Inserted+changes.Updated != c.batch {
 							b.Fatal(changes, err)
 						}
 					}

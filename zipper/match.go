@@ -40,8 +40,8 @@ func (s *stage[K, V]) match(rows iter.Seq2[Row[K, V], error]) error {
 		// Nearly every row is where it was, and as it was.
 		if next := s.next; uint(next) < uint(len(entries)) {
 			e := &entries[next]
-			standing := e.line.Standing(s.at)
-			if standing != nil && e.key == row.Key && (deep.Identical(standing, &row.Value) || s.same(standing, &row.Value)) && s.see(next) {
+			old := e.line.Standing(s.at)
+			if old != nil && e.key == row.Key && (deep.Identical(old, &row.Value) || s.same(old, &row.Value)) && s.see(next) {
 				s.tally.Unchanged++
 				s.next, s.misses = next+1, 0
 				continue
@@ -56,9 +56,9 @@ func (s *stage[K, V]) match(rows iter.Seq2[Row[K, V], error]) error {
 }
 
 // same compares deeply, by way of a copy that keeps the row off the heap.
-func (s *stage[K, V]) same(standing, value *V) bool {
+func (s *stage[K, V]) same(old, value *V) bool {
 	s.current.Value = *value
-	return s.table.rules.Same(standing, &s.current.Value)
+	return s.table.rules.Same(old, &s.current.Value)
 }
 
 func (s *stage[K, V]) matchCurrent() error {
