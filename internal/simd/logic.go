@@ -62,23 +62,22 @@ func foldBlocks(op BitOp, dst []uint64, sets [][]uint64, start, end int) (count 
 }
 
 func combinePortable(op BitOp, dst, a, b []uint64) {
-	switch op {
-	case And:
-		combineWith(dst, a, b, func(x, y uint64) uint64 { return x & y })
-	case Or:
-		combineWith(dst, a, b, func(x, y uint64) uint64 { return x | y })
-	case Xor:
-		combineWith(dst, a, b, func(x, y uint64) uint64 { return x ^ y })
-	default:
-		combineWith(dst, a, b, func(x, y uint64) uint64 { return x &^ y })
-	}
-}
-
-// combineWith is small enough to be inlined along with op, as is countWith.
-func combineWith(dst, a, b []uint64, op func(x, y uint64) uint64) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		dst[i] = op(a[i], b[i])
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		switch d, x, y := dst[i:i+4:i+4], a[i:i+4:i+4], b[i:i+4:i+4]; op {
+		case And:
+			d[0], d[1], d[2], d[3] = x[0]&y[0], x[1]&y[1], x[2]&y[2], x[3]&y[3]
+		case Or:
+			d[0], d[1], d[2], d[3] = x[0]|y[0], x[1]|y[1], x[2]|y[2], x[3]|y[3]
+		case Xor:
+			d[0], d[1], d[2], d[3] = x[0]^y[0], x[1]^y[1], x[2]^y[2], x[3]^y[3]
+		default:
+			d[0], d[1], d[2], d[3] = x[0]&^y[0], x[1]&^y[1], x[2]&^y[2], x[3]&^y[3]
+		}
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = [...]uint64{And: a[i] & b[i], Or: a[i] | b[i], Xor: a[i] ^ b[i], AndNot: a[i] &^ b[i]}[op]
 	}
 }
 
@@ -95,6 +94,7 @@ func combineCountPortable(op BitOp, a, b []uint64) uint64 {
 	}
 }
 
+// countWith is small enough to be inlined along with op.
 func countWith(a, b []uint64, op func(x, y uint64) uint64) (count uint64) {
 	b = b[:len(a)]
 	for i, x := range a {

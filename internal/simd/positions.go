@@ -29,12 +29,18 @@ func AppendPositions(dst []uint32, words []uint64, base uint32) []uint32 {
 // positionsPortable fills dst, which has one element for each one bit.
 func positionsPortable(dst []uint32, words []uint64, base uint32) {
 	n := 0
-	for _, word := range words {
-		for ; word != 0; word &= word - 1 {
-			dst[n] = base + uint32(bits.TrailingZeros64(word))
-			n++
+	for k, word := range words {
+		// Writing two at a time halves the mispredictions. One too many is overwritten.
+		for first := base + 64*uint32(k); word != 0; word &= word - 1 {
+			dst[n] = first + uint32(bits.TrailingZeros64(word))
+			word &= word - 1
+			if n++; n < len(dst) {
+				dst[n] = first + uint32(bits.TrailingZeros64(word))
+			}
+			if word != 0 {
+				n++
+			}
 		}
-		base += 64
 	}
 }
 
