@@ -158,3 +158,36 @@ func TestDenseLogicWithManyOperandsOfUnequalLength(t *testing.T) {
 	require.Equal(t, uint64(len(want)), d.Count())
 	require.Zero(t, d.AndNotCount(others...))
 }
+
+func TestLongBatches(t *testing.T) {
+	t.Run("Dense", func(t *testing.T) { checkLongBatches(t, DenseOf, 1<<20) })
+	t.Run("Dense beyond the cache", func(t *testing.T) { checkLongBatches(t, DenseOf, 1<<27) })
+	t.Run("Sparse", func(t *testing.T) { checkLongBatches(t, SparseOf[int64], 1<<60) })
+}
+
+func checkLongBatches[T uint32 | int64, S set[T, S]](t *testing.T, of func(...T) S, below T) {
+	rng, values := rand.New(rand.NewPCG(1, 1)), stepped[T](0, 10_001, 1)
+	for i := 500; i < len(values); i++ { // the first stay crowded
+		values[i] = T(rng.Int64N(int64(below)))
+	}
+	rng.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
+	s := of(values[:5000]...)
+	members := sorted(values[:5000])
+	requireSame(t, members, s.AppendTo(nil))
+
+	got, want := make([]bool, len(values)), make([]bool, len(values))
+	s.ContainsMany(values, got)
+	for i, x := range values {
+		_, want[i] = slices.BinarySearch(members, x)
+	}
+	requireSame(t, want, got)
+}
+
+func TestSparseAroundTheLargestArrayContainer(t *testing.T) {
+	for n := uint32(maxArrayKeys - 1); n <= maxArrayKeys+1; n++ {
+		values := stepped(0, 3*n, 3)
+		s := SparseOf(values...)
+		requireSame(t, values, s.AppendTo(nil))
+		exerciseSparse(t, s)
+	}
+}

@@ -29,6 +29,15 @@ func AppendPositions(dst []uint32, words []uint64, base uint32) []uint32 {
 // positionsPortable fills dst, which has one element for each one bit.
 func positionsPortable(dst []uint32, words []uint64, base uint32) {
 	n := 0
+	if len(dst) < 2*len(words) {
+		for k, word := range words {
+			for ; word != 0; word &= word - 1 {
+				dst[n] = base + uint32(64*k+bits.TrailingZeros64(word))
+				n++
+			}
+		}
+		return
+	}
 	for k, word := range words {
 		// Writing two at a time halves the mispredictions. One too many is overwritten.
 		for first := base + 64*uint32(k); word != 0; word &= word - 1 {
