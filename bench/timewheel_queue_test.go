@@ -175,7 +175,7 @@ func BenchmarkTimewheelQueueAll(b *testing.B) {
 
 // A batch is set, with delays that have passed by the time it is popped.
 func BenchmarkTimewheelQueueSetPop(b *testing.B) {
-	for _, n := range []int{1_000, 200_000} {
+	for _, n := range []int{10, 1_000, 100_000} {
 		compare(b, "items="+sizeName(n), timewheelQueues(nil, func(b *testing.B, q timewheelQueue[int]) {
 			var stream timewheelStream
 			for range b.N {

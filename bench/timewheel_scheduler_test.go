@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -82,6 +83,10 @@ type timewheelPending[T timewheelTimer] struct {
 }
 
 func (p *timewheelPending[T]) fill(n int) []T {
+	if len(p.timers) == n {
+		return p.timers
+	}
+	defer runtime.GC() // or a collection that the filling began would be timed
 	stream := timewheelStream(n)
 	for len(p.timers) < n {
 		_, d := stream.next(1)

@@ -109,7 +109,7 @@ func BenchmarkTimewheelWheel(b *testing.B) {
 // A timer's whole life: n are added over ten seconds' worth of ticks, which then pass in a hundred steps.
 func BenchmarkTimewheelWheelAddAdvance(b *testing.B) {
 	const span, steps = 10 * time.Second, 100
-	for _, n := range []int{10, 1_000, 1_000_000} {
+	for _, n := range []int{10, 1_000, 200_000} {
 		lives := func(add func(time.Time, int), advance func(time.Time, func(int))) func(*testing.B) {
 			now := timewheelEpoch
 			return func(b *testing.B) {

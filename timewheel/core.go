@@ -128,10 +128,13 @@ func (c *core[T]) ready(now int64) bool {
 	return false
 }
 
+// nearIsNext reports whether the next step takes the heap's first node.
+func (c *core[T]) nearIsNext() bool { return c.levels == nil || c.near.earliest() < c.horizon }
+
 // step does a bounded piece of the work that ready announced. It removes and
 // returns the earliest node, or cascades a few nodes and returns nil.
 func (c *core[T]) step() *node[T] {
-	if c.levels == nil || c.near.earliest() < c.horizon {
+	if c.nearIsNext() {
 		n := c.near.remove(0)
 		c.removed()
 		return n

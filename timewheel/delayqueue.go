@@ -42,6 +42,25 @@ type DelayQueue[K comparable, V any] struct {
 	alarm     alarm // wakes one of them; off while there are none
 }
 
+// A store holds the items of a DelayQueue, by key and by deadline. Deadlines are
+// nanoseconds since the start of the queue's clock, and hash is that of the key.
+type store[K comparable, V any] interface {
+	prefetch(hash uint32)
+	// set adds or replaces an item, unless the store is full.
+	set(hash uint32, item Item[K, V], due int64) (ok bool)
+	get(hash uint32, key K) (V, bool)
+	delete(hash uint32, key K) (V, bool)
+	len() int
+	snapshot() []Item[K, V]
+
+	// These three are as the core's.
+	next() int64
+	ready(now int64) bool
+	step()
+	// leaving returns the item that the next step removes, or nil if it only cascades.
+	leaving() *Item[K, V]
+}
+
 // NewDelayQueue returns an empty queue that wakes a waiting consumer within a
 // tick of an item's coming due. It panics if tick is not positive.
 func NewDelayQueue[K comparable, V any](tick time.Duration) *DelayQueue[K, V] {
@@ -145,10 +164,9 @@ func (q *DelayQueue[K, V]) set(hash uint32, item Item[K, V], due time.Duration) 
 // grow moves the items to a store that is never full.
 func (q *DelayQueue[K, V]) grow() {
 	wheel := newKeyedWheel[K, V](int64(q.clock.latest))
-	for q.items.len() > 0 {
-		due := q.items.next()
-		item, _ := q.items.step()
-		wheel.set(q.hash(item.Key), item, due)
+	for ; q.items.len() > 0; q.items.step() {
+		item := q.items.leaving()
+		wheel.set(q.hash(item.Key), *item, q.items.next())
 	}
 	q.items = wheel
 }

@@ -50,10 +50,14 @@ func (q *DelayQueue[K, V]) TryPop() (Item[K, V], bool) {
 // takeDue moves due items to dst. It lets go of the lock during a long cascade.
 func (q *DelayQueue[K, V]) takeDue(dst []Item[K, V]) (taken int) {
 	for steps := 1; taken < len(dst) && !q.closed && q.ready(); {
-		if item, ok := q.items.step(); ok {
-			dst[taken] = item
+		if item := q.items.leaving(); item != nil {
+			dst[taken] = *item
 			taken++
-		} else if steps++; steps%stepsPerLock == 0 {
+			q.items.step()
+			continue
+		}
+		q.items.step()
+		if steps++; steps%stepsPerLock == 0 {
 			q.mu.Unlock()
 			q.mu.Lock()
 		}

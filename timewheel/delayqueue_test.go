@@ -27,7 +27,7 @@ func TestDelayQueueMatchesModel(t *testing.T) {
 			rng := newRand(seed)
 			tick := []time.Duration{1, ms, time.Second}[seed%3]
 			q, model := NewDelayQueue[int, int](tick), map[int]intItem{}
-			keys, unit := 4<<(seed%8), time.Duration(1)<<rng.IntN(30)
+			keys, unit := 4<<(3*seed%8), time.Duration(1)<<rng.IntN(30)
 			for op := range 2000 {
 				key, delay := rng.IntN(keys), time.Duration(spread(rng, 16)-spread(rng, 6))*unit
 				want, present := model[key]

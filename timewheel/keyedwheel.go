@@ -69,12 +69,21 @@ func (w *keyedWheel[K, V]) snapshot() []Item[K, V] {
 	return items
 }
 
-func (w *keyedWheel[K, V]) step() (item Item[K, V], ok bool) {
+// leaving has only the heap to look at: with a tie-break, every node leaves through it.
+func (w *keyedWheel[K, V]) leaving() *Item[K, V] {
+	if !w.nearIsNext() {
+		return nil
+	}
+	return &w.near.entries[0].node.value.item.Item
+}
+
+func (w *keyedWheel[K, V]) step() {
 	if n := w.core.step(); n != nil {
-		item, ok = n.value.item.Item, true
+		if len(w.near.entries) > 0 {
+			w.prefetch(w.near.entries[0].node.value.item.hash) // for the next step
+		}
 		w.release(n, w.indexed(n))
 	}
-	return item, ok
 }
 
 // find returns the node of key and its entry in the index, or nils.

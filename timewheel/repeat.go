@@ -24,7 +24,8 @@ func (s *Scheduler) Every(period time.Duration, f func()) *Timer {
 
 // Schedule calls f at the times that schedule gives, until the timer is stopped
 // or the schedule returns the zero time. Next is asked now and after each run,
-// so runs never overlap and the times missed meanwhile are skipped.
+// so runs never overlap and the times missed meanwhile are skipped. After a run
+// it is given the time at which the run would have ended without rounding to a tick.
 //
 // The times are wall-clock times. The clock is checked again on waking, so
 // setting it back brings no early run, and every ten minutes meanwhile, to notice
@@ -96,7 +97,6 @@ func (r *repeater) run() {
 		next = target
 		return
 	case r.schedule != nil:
-		// Rounding up to a tick is no overrun, so it makes the schedule skip nothing.
 		defer func() { next = r.schedule.Next(latest(time.Now().Round(0).Add(-rounding), target)) }()
 	}
 	r.f()

@@ -5,23 +5,6 @@ import (
 	"slices"
 )
 
-// A store holds the items of a DelayQueue, by key and by deadline. Deadlines are
-// nanoseconds since the start of the queue's clock, and hash is that of the key.
-type store[K comparable, V any] interface {
-	prefetch(hash uint32)
-	// set adds or replaces an item, unless the store is full.
-	set(hash uint32, item Item[K, V], due int64) (ok bool)
-	get(hash uint32, key K) (V, bool)
-	delete(hash uint32, key K) (V, bool)
-	len() int
-	snapshot() []Item[K, V]
-
-	// These three are as the core's.
-	next() int64
-	ready(now int64) bool
-	step() (Item[K, V], bool)
-}
-
 // A shortList is the store of a queue until it outgrows fewNodes items: a wheel
 // and an index would take more memory than the items do. They are kept in the
 // order in which they leave.
@@ -55,9 +38,10 @@ func (l *shortList[K, V]) get(_ uint32, key K) (v V, ok bool) {
 
 func (l *shortList[K, V]) delete(_ uint32, key K) (v V, ok bool) {
 	if i := l.find(key); i >= 0 {
-		return l.remove(i).Value, true
+		v, ok = (*l)[i].Value, true
+		l.remove(i)
 	}
-	return v, false
+	return v, ok
 }
 
 func (l *shortList[K, V]) len() int { return len(*l) }
@@ -79,7 +63,9 @@ func (l *shortList[K, V]) next() int64 {
 
 func (l *shortList[K, V]) ready(now int64) bool { return l.next() <= now }
 
-func (l *shortList[K, V]) step() (Item[K, V], bool) { return l.remove(0), true }
+func (l *shortList[K, V]) leaving() *Item[K, V] { return &(*l)[0].Item }
+
+func (l *shortList[K, V]) step() { l.remove(0) }
 
 func (l *shortList[K, V]) find(key K) int {
 	for i := range *l {
@@ -90,8 +76,4 @@ func (l *shortList[K, V]) find(key K) int {
 	return -1
 }
 
-func (l *shortList[K, V]) remove(i int) Item[K, V] {
-	item := (*l)[i].Item
-	*l = slices.Delete(*l, i, i+1)
-	return item
-}
+func (l *shortList[K, V]) remove(i int) { *l = slices.Delete(*l, i, i+1) }
