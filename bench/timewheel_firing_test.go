@@ -130,7 +130,7 @@ func (f timewheelFirer) fireCPU(n int, span time.Duration) float64 {
 	return (timewheelCPU() - before) / float64(n)
 }
 
-// everyCPU measures a second of n jobs that each run ten times a second.
+// everyCPU measures half a second of n jobs that each run ten times a second.
 func (f timewheelFirer) everyCPU(n int) float64 {
 	var runs atomic.Int64
 	for range n {
@@ -138,7 +138,7 @@ func (f timewheelFirer) everyCPU(n int) float64 {
 	}
 	runtime.GC()
 	before, runsBefore := timewheelCPU(), runs.Load()
-	time.Sleep(time.Second)
+	time.Sleep(time.Second / 2)
 	return (timewheelCPU() - before) / float64(runs.Load()-runsBefore)
 }
 

@@ -144,7 +144,7 @@ func BenchmarkTimewheelQueueSetDelete(b *testing.B) {
 
 // A session is kept alive: a random key is set again.
 func BenchmarkTimewheelQueueReschedule(b *testing.B) {
-	for _, n := range timewheelSizes {
+	for _, n := range []int{1_000, 200_000} {
 		keys := randomStrings(1, n, 32)
 		compare(b, "pending="+sizeName(n)+"/key=string", timewheelQueues(keys, func(b *testing.B, q timewheelQueue[string]) {
 			stream := timewheelStream(b.N)

@@ -55,7 +55,7 @@ func timewheelGoZero(b *testing.B, n int) *collection.TimingWheel {
 
 // timewheelParallel times batches of operations that goroutines share. work returns false for a wrong answer.
 func timewheelParallel(b *testing.B, goroutines int, work func(g, ops int, stream timewheelStream) bool) {
-	const batch = 50_000
+	const batch = 25_000
 	for b.Loop() {
 		var wg sync.WaitGroup
 		for g := range goroutines {
