@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"example.com/ashlar.git/internal/mem"
 	"example.com/ashlar.git/zipper/internal/timeline"
 )
 
@@ -38,11 +39,11 @@ func (t *Table[K, V]) Import(versions iter.Seq2[Version[K, V], error]) error {
 		return ErrNotEmpty
 	}
 	staged := Table[K, V]{keys: directory[K, V]{hasher: t.keys.hasher}, rules: t.rules}
-	lists, err := staged.readLists(versions)
+	links, err := t.readLinks(versions)
 	if err != nil {
 		return err
 	}
-	if err := staged.settle(lists); err != nil {
+	if err := staged.settle(staged.keys.chain(links)); err != nil {
 		return err
 	}
 	if !t.blank() {
@@ -58,40 +59,65 @@ func (t *Table[K, V]) blank() bool {
 }
 
 // A link is an imported version, in a list of those of its key.
-type link[V any] struct {
+type link[K comparable, V any] struct {
+	key      K
+	previous *link[K, V]
 	span     timeline.Span[V]
 	value    V
-	previous *link[V]
 }
 
-// readLists gives each key an empty line, and returns the keys' lists by position.
-func (t *Table[K, V]) readLists(versions iter.Seq2[Version[K, V], error]) (lists []*link[V], err error) {
-	var links pile[link[V]]
+func (t *Table[K, V]) readLinks(versions iter.Seq2[Version[K, V], error]) (*pile[link[K, V]], error) {
+	links := new(pile[link[K, V]])
 	for v, err := range versions {
 		if err != nil {
 			return nil, sourceError("versions", links.len, err)
 		}
 		from, to, err := timeline.CheckPeriod(v.From, v.To)
+		if err == nil && !findable(v.Key) {
+			err = timeline.ErrUnequalKey
+		}
 		if err != nil {
 			return nil, timeline.ForKey(err, v.Key)
-		}
-		position, err := t.place(v.Key)
-		if err != nil {
-			return nil, timeline.ForKey(err, v.Key)
-		}
-		if int(position) == len(lists) {
-			lists = append(lists, nil)
 		}
 		l := links.push()
-		*l = link[V]{timeline.Span[V]{From: from, To: to, Number: v.Number, Value: &l.value}, v.Value, lists[position]}
+		l.key, l.value, l.span = v.Key, v.Value, timeline.Span[V]{From: from, To: to, Number: v.Number, Value: &l.value}
 		t.rules.Own(&l.value)
-		lists[position] = l
 	}
-	return lists, nil
+	return links, nil
+}
+
+// chain gives each key an empty line, and returns the keys' lists by position. The
+// array of entries is made last, when its size is known.
+func (d *directory[K, V]) chain(links *pile[link[K, V]]) (lists []*link[K, V]) {
+	var hashes [batchSize]uint32
+	for batch := range links.batches() {
+		for i := range batch {
+			hashes[i] = d.hash(batch[i].key)
+		}
+		d.index.PrefetchMany(hashes[:len(batch)])
+		for i := range batch {
+			l := &batch[i]
+			for position := range d.index.Candidates(hashes[i]) {
+				if lists[*position].key == l.key {
+					l.previous, lists[*position] = lists[*position], l
+					break
+				}
+			}
+			if l.previous == nil {
+				d.index.Insert(hashes[i], uint32(len(lists)))
+				lists = append(lists, l)
+			}
+		}
+	}
+	d.entries = mem.Make[entry[K, V]](len(lists))
+	for position, l := range lists {
+		d.entries[position].key = l.key
+	}
+	return lists
 }
 
 // settle gives each key the line of its list.
-func (t *Table[K, V]) settle(lists []*link[V]) error {
+func (t *Table[K, V]) settle(lists []*link[K, V]) error {
 	const maxErrors = 10
 	var (
 		spans   []timeline.Span[V]
