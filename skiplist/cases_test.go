@@ -164,6 +164,8 @@ func TestNaNChangesNothing(t *testing.T) {
 	score, err := z.Increment("a", -inf)
 	require.ErrorIs(t, err, skiplist.ErrNaN)
 	require.Equal(t, inf, score)
+	_, _, err = z.IncrementIf("a", -inf, skiplist.IfAbsent)
+	require.NoError(t, err, "as in Redis, the sum is never made")
 	for _, member := range []string{"a", "new"} {
 		_, err = z.Add(member, nan)
 		require.ErrorIs(t, err, skiplist.ErrNaN)

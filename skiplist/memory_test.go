@@ -60,6 +60,15 @@ func TestRunsFillLeaves(t *testing.T) {
 	}
 }
 
+func TestAFallingRunAfterAFullLeafSplitsItOnce(t *testing.T) {
+	z := numbered(t, skiplist.Config{}, 64, itself)
+	for member := 1000; member > 1000-640; member-- {
+		mustAdd(t, z, member, member)
+	}
+	leaves, _ := z.Shape()
+	require.Less(t, leaves, 25)
+}
+
 func TestRemovedMembersAreUnreachable(t *testing.T) {
 	type big [4]int // the allocator packs smaller values together
 	for _, n := range []int{10, 6000} {

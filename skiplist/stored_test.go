@@ -120,6 +120,13 @@ func TestLoadingIntoTheWrongSet(t *testing.T) {
 	}
 }
 
+func TestByteArraysLoadAtTheirOwnLength(t *testing.T) {
+	short := skiplist.NewFunc[[2]byte, int](func(a, b [2]byte) int { return bytes.Compare(a[:], b[:]) }, skiplist.Config{})
+	long := skiplist.NewFunc[[3]byte, int](func(a, b [3]byte) int { return bytes.Compare(a[:], b[:]) }, skiplist.Config{})
+	mustAdd(t, short, [2]byte{1, 2}, 1)
+	require.ErrorContains(t, long.UnmarshalBinary(envelopetest.Marshal(t, short)), "2 bytes are no [3]uint8")
+}
+
 func TestLoaderChecksStructure(t *testing.T) {
 	const byArrival, unsigned, signed = 2, 2, 1
 	for want, payload := range map[string][]byte{

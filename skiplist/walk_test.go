@@ -70,18 +70,14 @@ func TestLoopsEnd(t *testing.T) {
 	}
 	require.Equal(t, 1, seen)
 
-	// Loading the two by turns puts members ahead of the loop again and again.
-	rising := numbered(t, skiplist.Config{ByArrival: true}, 100, itself)
-	stored := [][]byte{
-		envelopetest.Marshal(t, numbered(t, skiplist.Config{ByArrival: true, Descending: true}, 100, itself)),
-		envelopetest.Marshal(t, numbered(t, skiplist.Config{ByArrival: true}, 100, func(member int) int { return 2*member - 50 })),
-	}
-	seen = 0
-	for range rising.All() {
+	// Each load brings a member that looks as old as the loop and lies ahead of it.
+	byArrival := skiplist.Config{ByArrival: true}
+	z, seen = numbered(t, byArrival, 5, func(member int) int { return 1000 * member }), 0
+	for _, score := range z.All() {
 		seen++
-		require.LessOrEqual(t, seen, 100)
-		require.NoError(t, rising.UnmarshalBinary(stored[seen%2]))
+		require.NoError(t, z.UnmarshalBinary(envelopetest.Marshal(t, numbered(t, byArrival, 1, func(int) int { return score + 1 }))))
 	}
+	require.LessOrEqual(t, seen, 5)
 }
 
 func TestLoadingEndsALoop(t *testing.T) {

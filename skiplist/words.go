@@ -61,7 +61,7 @@ func textWords(s, reference string) (first, second uint64) {
 			break
 		}
 	}
-	shared = min(shared, len(reference), len(s))
+	shared = min(shared, len(reference))
 	rest := eightBytes(s, shared)
 	// Below the reference, strings rise as they share more of it. Above, they fall.
 	parting := uint64(shared)
