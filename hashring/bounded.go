@@ -56,6 +56,9 @@ type Lease[V any] struct {
 // NewBounded returns a load bound on ring. factor is at least 1: a lower one keeps loads
 // more even, and a higher one keeps more keys on their own nodes. 1.25 is usual.
 func NewBounded[V any](ring *Ring[V], factor float64) (*Bounded[V], error) {
+	if ring == nil {
+		return nil, fmt.Errorf("%w: the ring is nil", ErrInvalidConfig)
+	}
 	if !(factor >= 1) {
 		return nil, fmt.Errorf("%w: the load factor is %v, but must be at least 1", ErrInvalidConfig, factor)
 	}

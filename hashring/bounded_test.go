@@ -111,3 +111,8 @@ func TestBoundedRefusesAFactorBelowOne(t *testing.T) {
 		require.ErrorIs(t, err, hashring.ErrInvalidConfig)
 	}
 }
+
+func TestBoundedRefusesANilRing(t *testing.T) {
+	_, err := hashring.NewBounded[string](nil, 1.25)
+	require.ErrorIs(t, err, hashring.ErrInvalidConfig)
+}
