@@ -167,6 +167,37 @@ func (c *circle) walk(slot, n int, skip []bool, seen []uint64, visit func(node u
 	}
 }
 
+// holders returns, for every slot, the first node of its replica order that is not down.
+// A walk from each slot would take quadratic time, so it goes round backwards, where each
+// node that it meets becomes the leader of its zone. The first of its two turns only finds
+// what lies ahead of the last slot.
+func (c *circle) holders(down []bool) []uint16 {
+	total := len(c.owners) - 1
+	holders := make([]uint16, total+1)
+	leaders := make([]uint16, c.zones)
+	var ahead []uint16   // nodes that are up and may still lead, the nearest last
+	var nearestUp uint16 // the holder when every leader is down
+	for _, steps := range []int{total + len(c.members), total} {
+		for step := steps - 1; step >= 0; step-- {
+			node := c.nodeAfter(0, step)
+			leaders[c.members[node].zone] = node
+			for len(ahead) > 0 && leaders[c.members[ahead[len(ahead)-1]].zone] != ahead[len(ahead)-1] {
+				ahead = ahead[:len(ahead)-1]
+			}
+			if !down[node] {
+				ahead, nearestUp = append(ahead, node), node
+			}
+			holder := nearestUp
+			if len(ahead) > 0 {
+				holder = ahead[len(ahead)-1]
+			}
+			holders[min(step, total)] = holder
+		}
+	}
+	holders[total] = holders[0]
+	return holders
+}
+
 // nodeAfter returns the node that is some steps on from a slot. After a whole turn come
 // all the nodes by number, which reaches those that have no point.
 func (c *circle) nodeAfter(slot, steps int) uint16 {

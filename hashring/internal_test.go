@@ -2,7 +2,9 @@ package hashring
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -72,4 +74,30 @@ func TestScreenHearsABidRightAtItsLimit(t *testing.T) {
 func TestTheMostPointsAreAllowed(t *testing.T) {
 	require.NoError(t, VirtualNodes(16).checkWeight(MaxPoints/16))
 	require.ErrorIs(t, VirtualNodes(1).checkWeight(MaxPoints+1), ErrTooLarge)
+}
+
+func TestHoldersOfACircleMatchItsLookups(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for round := range 90 {
+		// To nginx "0" and "0:" are one address, so they share every point. Ketama gives some light nodes none.
+		p := []Placement{VirtualNodes(3), Nginx(), Libmemcached()}[round%3]
+		nodes, zones := make([]Node[int], 2+random.IntN(8)), 1+random.IntN(4)
+		for i := range nodes {
+			nodes[i] = Node[int]{Name: strconv.Itoa(i/2) + ":"[:i%2], Zone: strconv.Itoa(random.IntN(zones))}
+			if p == Libmemcached() {
+				nodes[i].Weight = 1000 * random.IntN(2)
+			}
+		}
+		r, err := New(Config{Placement: p}, nodes...)
+		require.NoError(t, err)
+		for _, i := range random.Perm(len(nodes))[1:] {
+			r.SetDown(nodes[i].Name, true)
+			s := r.snapshot()
+			for slot, got := range s.holders() {
+				if hasKeys := slot == 0 || s.end(slot-1) < s.end(slot); hasKeys && got != s.holder(slot) {
+					t.Fatalf("round %d: slot %d is held by node %d, but lookups go to %d", round, slot, got, s.holder(slot))
+				}
+			}
+		}
+	}
 }

@@ -111,3 +111,12 @@ func TestSharesWithALongRunOfDownPoints(t *testing.T) {
 	r.SetDown("heavy too", true)
 	require.Equal(t, 1.0, r.Shares()["light"])
 }
+
+func TestSharesWhenTheNextZoneIsFarAway(t *testing.T) {
+	// Each point of the down node passes to the other zone's only one, half a turn away on average.
+	nodes := []node{weighted("down", scaled(1<<19)), weighted("beside it", scaled(1<<19)), {Name: "far", Zone: "other"}}
+	r := newRing(t, hashring.VirtualNodes(1), nodes...)
+	before := r.Shares()
+	r.SetDown("down", true)
+	require.Equal(t, map[string]float64{"down": 0, "beside it": before["beside it"], "far": before["far"] + before["down"]}, r.Shares())
+}

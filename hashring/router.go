@@ -74,25 +74,14 @@ func (r *router) holders() []uint16 {
 	case len(r.members):
 		return r.owners
 	}
+	if r.circle != nil {
+		return r.circle.holders(r.down)
+	}
 	holders := make([]uint16, len(r.owners))
 	for slot := range holders {
-		if r.sharesHeirWithLast(slot) {
-			holders[slot] = holders[slot-1]
-		} else {
-			holders[slot] = r.holder(slot)
-		}
+		holders[slot] = r.holder(slot)
 	}
 	return holders
-}
-
-// sharesHeirWithLast reports that the slot before is a down node's, and passes to the holder
-// of this one. Without it, each point in a long run of such slots would walk the rest of the run.
-func (r *router) sharesHeirWithLast(slot int) bool {
-	if r.circle == nil || slot < 2 || r.end(slot-2) == r.end(slot-1) { // an empty slot may not count
-		return false
-	}
-	last := r.owners[slot-1]
-	return r.down[last] && (r.zones == 1 || r.owners[slot] == last)
 }
 
 // remembered returns a memo of at least n replicas, for n up to r.up and maxRemembered.
