@@ -32,7 +32,7 @@ type Config struct {
 	PadShortRows bool
 
 	// SkipLines is a number of lines at the top to pass over unread. Only a title that
-	// is as wide as the header needs it.
+	// looks like a row, with text in most columns, needs it.
 	SkipLines int
 
 	// Columns is the order in which to write columns. Key columns that it leaves out

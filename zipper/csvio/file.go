@@ -70,7 +70,7 @@ func (f *file) nextRow() error {
 			ErrLongRow, n, len(f.header), s.csv.Comma))
 	case n < f.width && !f.cfg.PadShortRows:
 		return f.errorAt(n, fmt.Errorf("%w: %d cells for %d columns; PadShortRows makes the rest NULL", ErrShortRow, n, f.width))
-	case n > 1 && slices.Equal(s.cells, f.header):
+	case n > 1 && slices.EqualFunc(s.cells, f.header, isName):
 		return f.errorAt(-1, errors.New("the header comes again; remove it if files were joined"))
 	}
 	for _, i := range f.unnamed {
@@ -79,6 +79,11 @@ func (f *file) nextRow() error {
 		}
 	}
 	return nil
+}
+
+// isName reports whether a cell is this name of the header, perhaps after the byte-order mark of a file that was appended.
+func isName(cell, name string) bool {
+	return strings.TrimSpace(strings.TrimPrefix(cell, "\ufeff")) == name
 }
 
 // cell returns the text of column i of the row, and whether it means NULL.

@@ -2,6 +2,7 @@ package csvio
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ type line struct {
 
 // cells returns the trimmed cells of the line, as far as it parses.
 func (l line) cells(separator rune) []string {
-	parser := csv.NewReader(strings.NewReader(l.text))
+	parser := csv.NewReader(strings.NewReader(strings.TrimRight(l.text, lineEnd)))
 	parser.Comma = separator
 	cells, _ := parser.Read() // the scanner reports the fault if this proves to be the header
 	for i, cell := range cells {
@@ -38,15 +39,18 @@ type lineReader struct {
 	read       int // lines
 }
 
-// quoteOpen reports whether a quoted cell is open at the end of text, given whether one was
-// at its start. Only a quote after a separator opens one, so a title may mention 5" disks.
-func (r *lineReader) quoteOpen(text string, open bool) bool {
+// followQuotes reports whether a quoted cell is open at the end of text, given whether one was at its
+// start, and finds the CRs outside quotes. Only a quote after a separator opens a cell, so a title may mention 5" disks.
+func (r *lineReader) followQuotes(text string, open bool) (stillOpen bool, returns []int) {
 	mayOpen := true
-	for _, c := range text {
+	for i, c := range strings.TrimRight(text, lineEnd) {
+		if c == '\r' && !open {
+			returns = append(returns, i)
+		}
 		toggles := c == '"' && (open || mayOpen)
-		open, mayOpen = open != toggles, toggles || c == '\ufeff' || slices.Contains(r.separators, c)
+		open, mayOpen = open != toggles, toggles || c == '\ufeff' || c == '\r' || slices.Contains(r.separators, c)
 	}
-	return open
+	return open, returns
 }
 
 // next returns the next line, and those after it while a quoted cell is open.
@@ -62,13 +66,17 @@ func (r *lineReader) next() (line, error) {
 			break
 		}
 		text.WriteString(part)
-		open = r.quoteOpen(part, r.read >= first)
+		open, _ = r.followQuotes(part, r.read >= first)
 	}
 	l := line{first, text.String()}
 	if first == 1 {
 		l.text = strings.TrimLeft(l.text, "\ufeff")
-		if !strings.HasSuffix(l.text, "\n") && strings.Contains(l.text, "\r") { // the whole file, with CR for line ends
-			r.in, r.read = bufio.NewReader(strings.NewReader(strings.ReplaceAll(l.text, "\r", "\n")+"\n")), 0
+		if _, returns := r.followQuotes(l.text, false); len(returns) > 0 { // many lines, with CR for their ends
+			lines := []byte(l.text)
+			for _, i := range returns {
+				lines[i] = '\n'
+			}
+			r.in, r.read = bufio.NewReader(io.MultiReader(bytes.NewReader(lines), r.in)), 0
 			return r.next()
 		}
 	}
@@ -131,11 +139,12 @@ func separatorOf(l line, key []string, separators []rune) (found rune, err error
 	return found, nil
 }
 
-// checkTitles refuses to skip a line that could be data, as when a file was sorted with its header.
+// checkTitles refuses to skip a line that could be data, as when a file was sorted with its header:
+// one with as many cells as the header has names, and text in most of them.
 func checkTitles(titles []line, header line, separator rune) error {
-	names := header.cells(separator)
+	names := filled(header.cells(separator))
 	for _, title := range titles {
-		if filled(title.cells(separator)) >= filled(names) {
+		if cells := title.cells(separator); len(cells) >= names && filled(cells) > names/2 {
 			cause := fmt.Errorf("this may be a row, but the header is on line %d; remove it, or set SkipLines", header.number)
 			return &Error{Line: title.number, Err: cause}
 		}

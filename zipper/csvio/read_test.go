@@ -56,6 +56,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"byte-order mark":   "\ufeff" + clean,
 		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":                strings.ReplaceAll(clean, "\n", "\r"),
+		"CR CR LF":          strings.ReplaceAll(clean, "\n", "\r\r\n"),
+		"CR, and LF last":   strings.ReplaceAll(clean, "\n", "\r") + "\n",
+		"quotes, CR CR LF":  "id,name,\"land\"\r\r\n007,\"Lee, Ann\",\"NA\"\r\r\n8,\" Bö \",\r\r\n",
+		"spaced and padded": "id, name, land,\n007, \"Lee, Ann\", NA,\n8,  \" Bö \", ,\n",
+		"dated title":       "Exported,Monday,,\nid,name,land,note\n007,\"Lee, Ann\",NA,\n8, Bö ,,\n",
 		"no last line end":  strings.TrimSuffix(clean, "\n"),
 		"semicolons":        "id;name;land\n007;Lee, Ann;NA\n8; Bö ;\n",
 		"Excel's hint":      "sep=;\nid;name;land\n007;Lee, Ann;NA\n8; Bö ;\n",
@@ -70,9 +75,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"empty columns":     ",id,name,land,,\n,007,\"Lee, Ann\",NA,,\n,8, Bö ,\n",
 		"all quoted":        "\ufeff\"id\",\"name\",\"land\"\n\"007\",\"Lee, Ann\",\"NA\"\n\"\",\"\",\"\"\n\"8\",\" Bö \",\"\"\n",
 	} {
-		got, err := records(iotest.OneByteReader(strings.NewReader(file)), byID)
-		require.NoError(t, err, name)
-		require.Equal(t, want, got, name)
+		t.Run(name, func(t *testing.T) {
+			got, err := records(iotest.OneByteReader(strings.NewReader(file)), byID)
+			require.NoError(t, err)
+			require.Equal(t, want, got)
+		})
 	}
 }
 
@@ -83,6 +90,15 @@ func TestTextStaysAsWritten(t *testing.T) {
 		"1": {"two\nlines": "a\r\n\"b\"\n", "b": ""},
 		"2": {"two\nlines": "null", "b": "1.50"},
 	}, got)
+}
+
+func TestLineBreaksInQuotesSurviveAnyLineEnd(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r", "\r\r\n"} {
+		file := strings.Join([]string{"a,id", "\"w\nx\",1", "\"y\rz\r\r\n\",2", ""}, end)
+		got, err := records(strings.NewReader(file), byID)
+		require.NoError(t, err, "%q", end)
+		require.Equal(t, map[string]map[string]string{"1": {"a": "w\nx"}, "2": {"a": "y\rz\r\r\n"}}, got, "%q", end)
+	}
 }
 
 func TestOptions(t *testing.T) {
@@ -119,14 +135,19 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{",id\n0,1\n", `line 2, column 1: "0" is in a column that has no name`, nil},
 		{"1,x\nid,a\n", "line 1: this may be a row, but the header is on line 2", nil},
 		{"id,a\n1,x\nid,a\n", "line 3: the header comes again", nil},
+		{"id,a\n1,x\n\ufeffid,a\n2,y\n", "line 3: the header comes again", nil},
+		{"id ,a \n1,x\nid ,a \n", "line 3: the header comes again", nil},
+		{"1,x,\n2,y,\nid,a,b\nk,z,\n", "line 1: this may be a row, but the header is on line 3", nil},
 		{"id,a\n1,x\n,total\n", "line 3, column 1 (id): the key is empty", nil},
 	} {
-		_, err := records(strings.NewReader(c.file), byID)
-		require.ErrorContains(t, err, c.message)
-		require.ErrorAs(t, err, new(*csvio.Error))
-		if c.cause != nil {
-			require.ErrorIs(t, err, c.cause)
-		}
+		t.Run(c.message, func(t *testing.T) {
+			_, err := records(strings.NewReader(c.file), byID)
+			require.ErrorContains(t, err, c.message)
+			require.ErrorAs(t, err, new(*csvio.Error))
+			if c.cause != nil {
+				require.ErrorIs(t, err, c.cause)
+			}
+		})
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 	"unicode/utf8"
 )
 
+// lineEnd is the bytes that line ends are made of.
+const lineEnd = "\r\n"
+
 // A scanner reads rows. It splits a line without quotes itself, and leaves any other
 // row to encoding/csv, keeping its bytes for what that package drops: which cells
 // were quoted, and the CR of a CRLF inside one.
@@ -51,15 +54,20 @@ func (t *tap) extend() error {
 	}
 }
 
+// Read gives LF for every line end. That may be CR CR LF, where CRLF was written in text mode on Windows.
 func (t *tap) Read(p []byte) (int, error) {
 	if t.given == len(t.row) {
 		if err := t.extend(); err != nil {
 			return 0, err
 		}
 	}
-	n := copy(p, t.row[t.given:])
-	t.given += n
-	return n, nil
+	if text := bytes.TrimRight(t.row[t.given:], lineEnd); len(text) > 0 {
+		n := copy(p, text)
+		t.given += n
+		return n, nil
+	}
+	t.given = len(t.row)
+	return copy(p, "\n"), nil
 }
 
 func newScanner(in io.Reader, separator rune, linesBefore int) *scanner {
@@ -77,7 +85,7 @@ func (s *scanner) scan() error {
 		return err
 	}
 	if bytes.IndexByte(source.row, '"') < 0 {
-		s.split(strings.TrimSuffix(strings.TrimSuffix(string(source.row), "\n"), "\r"))
+		s.split(string(bytes.TrimRight(source.row, lineEnd)))
 	} else if err := s.parse(); err != nil {
 		return err
 	}
@@ -132,9 +140,9 @@ func (s *scanner) restoreQuoted(raw []byte) {
 // learnSpacing takes the row for the header. If it is typed as in "id, name", the
 // spaces before a cell belong to the separator throughout the file.
 func (s *scanner) learnSpacing() {
-	spaced := len(s.cells) > 1 && !unicode.IsSpace(s.csv.Comma)
+	spaced := filled(s.cells[1:]) > 0 && !unicode.IsSpace(s.csv.Comma)
 	for i := 1; i < len(s.cells); i++ {
-		spaced = spaced && strings.HasPrefix(s.cells[i], " ") && !s.isQuoted(i)
+		spaced = spaced && (s.cells[i] == "" || s.cells[i][0] == ' ' && !s.isQuoted(i))
 	}
 	s.csv.TrimLeadingSpace = spaced
 }
