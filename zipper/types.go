@@ -58,7 +58,8 @@ type Config[V any] struct {
 	// the later of them. Leave an attribute out to overwrite it without history.
 	//
 	// The default is deep equality. It treats NaN as itself, compares a time.Time
-	// by instant and a pointer by what it points to, and tells nil from empty.
+	// by instant, a number of math/big by value and a pointer by what it points to,
+	// and tells nil from empty.
 	Equal func(a, b V) bool
 
 	// Clone copies a value that is about to be stored. The default copies the

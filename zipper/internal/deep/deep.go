@@ -57,8 +57,10 @@ func mayCycle(t reflect.Type) bool {
 		switch from.Kind() {
 		case reflect.Interface:
 			return true
-		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		case reflect.Pointer, reflect.Slice, reflect.Array:
 			return reaches(from.Elem())
+		case reflect.Map:
+			return reaches(from.Key()) || reaches(from.Elem())
 		case reflect.Struct:
 			for field := range from.Fields() {
 				if reaches(field.Type) {

@@ -61,6 +61,37 @@ func samples() [][]any {
 	}
 }
 
+func TestBigNumbersCompareByValue(t *testing.T) {
+	equal := func(a, b any) bool { return EqualityOf[any]().Equal(&a, &b) }
+	five, half := big.NewInt(5), big.NewFloat(0.5)
+	require.True(t, equal(big.NewInt(0), new(big.Int).Sub(five, big.NewInt(5))))
+	require.True(t, equal(new(big.Rat), big.NewRat(0, 1)))
+	require.True(t, equal(big.NewFloat(1), new(big.Float).Add(half, big.NewFloat(0.5).Add(half, big.NewFloat(1e-40)))))
+	require.True(t, equal(big.NewFloat(0), new(big.Float).Sub(half, half)))
+	require.False(t, equal(big.NewRat(1, 2), big.NewRat(1, 3)))
+	require.False(t, equal(half, big.NewFloat(0.25)))
+	require.False(t, equal(half, big.NewFloat(0.5).SetPrec(200)))
+}
+
+func TestMapKeysCompareDeeply(t *testing.T) {
+	equal := func(a, b any) bool { return EqualityOf[any]().Equal(&a, &b) }
+	prices := func(second int64, price int) map[time.Time]int {
+		return map[time.Time]int{{}: 1, time.Unix(second, 0).In(time.FixedZone("India", 19800)): price}
+	}
+	require.True(t, equal(prices(1, 2), prices(1, 2)))
+	require.False(t, equal(prices(1, 2), prices(1, 3)))
+	require.False(t, equal(prices(1, 2), prices(2, 2)))
+
+	nans := func(a, b int) map[float64]int { return map[float64]int{math.NaN(): a, -math.NaN(): b} }
+	require.True(t, equal(nans(1, 2), nans(2, 1)))
+	require.False(t, equal(nans(1, 1), nans(1, 2)))
+
+	type vertex struct{ edges map[*vertex]int }
+	a, b := &vertex{}, &vertex{}
+	a.edges, b.edges = map[*vertex]int{a: 1}, map[*vertex]int{b: 1}
+	require.False(t, equal(a, b), "keys that may lead back to their map go by identity")
+}
+
 func TestEqualAndDetach(t *testing.T) {
 	equality, detach, groups := EqualityOf[any](), Detacher[any](), samples()
 	for i, group := range groups {

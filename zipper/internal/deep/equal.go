@@ -1,16 +1,19 @@
 package deep
 
 import (
+	"maps"
 	"math"
+	"math/big"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 	"unsafe"
 )
 
 // An Equality compares values of type V deeply. NaN equals itself, times compare
-// by instant, pointers by what they point to, and functions and channels by
-// identity. Nil differs from empty. It is safe for concurrent use.
+// by instant, big numbers by value, pointers by what they point to, and functions
+// and channels by identity. Nil differs from empty. It is safe for concurrent use.
 type Equality[V any] struct{ compare comparer }
 
 // EqualityOf returns the equality of V.
@@ -43,6 +46,10 @@ func Define[T any](equal func(a, b T) bool) {
 func init() {
 	// Round drops the monotonic reading, which is no part of the instant.
 	Define(func(a, b time.Time) bool { return a.Round(0).Equal(b.Round(0)) })
+	// A big number's fields depend on how it was computed: zero's digits may be nil or empty.
+	Define(func(a, b big.Int) bool { return a.Cmp(&b) == 0 })
+	Define(func(a, b big.Rat) bool { return a.Cmp(&b) == 0 })
+	Define(func(a, b big.Float) bool { return a.Cmp(&b) == 0 && a.Prec() == b.Prec() && a.Mode() == b.Mode() })
 }
 
 type (
@@ -166,9 +173,9 @@ func structComparer(t reflect.Type) comparer {
 }
 
 func mapComparer(t reflect.Type) comparer {
-	element := lazyComparer(t.Elem())
+	element, deepKeys := lazyComparer(t.Elem()), t.Key().Kind() != reflect.String && !mayCycle(t.Key())
 	return func(a, b unsafe.Pointer, visited pairs) bool {
-		x, y := view(t, a), view(t, b)
+		x, y, strays := view(t, a), view(t, b), false
 		if x.Len() != y.Len() {
 			return false
 		}
@@ -177,6 +184,9 @@ func mapComparer(t reflect.Type) comparer {
 			key.SetIterKey(entries)
 			other := y.MapIndex(key)
 			if !other.IsValid() {
+				if strays = true; deepKeys {
+					continue
+				}
 				return false
 			}
 			p.Elem().SetIterValue(entries)
@@ -185,8 +195,34 @@ func mapComparer(t reflect.Type) comparer {
 				return false
 			}
 		}
-		return true
+		return !strays || sameStrays(x, y, visited)
 	}
+}
+
+// sameStrays pairs off the entries of two maps whose keys == does not find in the
+// other, as with NaN, or one instant in two time zones. The key type must not cycle.
+func sameStrays(x, y reflect.Value, visited pairs) bool {
+	type stray struct{ key, value unsafe.Pointer }
+	straysOf := func(m, other reflect.Value) (strays []stray) {
+		for key, value := range m.Seq2() {
+			if !other.MapIndex(key).IsValid() {
+				strays = append(strays, stray{boxed(key), boxed(value)})
+			}
+		}
+		return strays
+	}
+	sameKey, sameValue, unpaired := comparerOf(x.Type().Key()), comparerOf(x.Type().Elem()), straysOf(y, x)
+	for _, a := range straysOf(x, y) {
+		i := slices.IndexFunc(unpaired, func(b stray) bool {
+			// A trial that fails must not leave its pairs recorded as equal.
+			return sameKey(a.key, b.key, nil) && sameValue(a.value, b.value, maps.Clone(visited))
+		})
+		if i < 0 {
+			return false
+		}
+		unpaired = slices.Delete(unpaired, i, i+1)
+	}
+	return true
 }
 
 // referenceComparer settles nil and cycles for a pointer, slice or map, each of
