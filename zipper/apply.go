@@ -59,18 +59,18 @@ func (t *Table[K, V]) apply(f *feed[K, V], blocks ...[]Event[K, V]) error {
 	t.beginWrite()
 	complete, repeat := false, false
 	defer func() {
-		if !complete { // by an error, or a panic in Clone
+		if !complete { // by an error, or a panic in Clone or Equal
 			t.retract(f, blocks)
 		}
 		t.endWrite()
 	}()
 	for _, events := range blocks {
 		for i := range events {
-			if i%batchSize == 0 && len(events)-i > 2 {
-				t.warm(events[i:min(i+batchSize, len(events))])
-			}
 			if repeat { // noted only now that something can fail after it, so that one event allocates nothing
 				f.repeats = append(f.repeats, f.done-1)
+			}
+			if i%batchSize == 0 && len(events)-i > 2 {
+				t.warm(events[i:min(i+batchSize, len(events))])
 			}
 			added, err := t.record(f, &events[i])
 			if err != nil {

@@ -116,6 +116,34 @@ func TestFailedApplyEmptiesATallTree(t *testing.T) {
 	require.Error(t, unchanged(t, &tab, func() (zipper.Changes, error) { return tab.Apply(append(events, event{})...) }))
 }
 
+func TestPanicInEqualChangesNothing(t *testing.T) {
+	for name, load := range map[string]func(*table){
+		"snapshot": func(tab *table) { _, _ = tab.Merge(day(2), zipper.Rows([]row{{Key: 1, Value: 5}, {Key: 2}}), anything) },
+		"event":    func(tab *table) { _, _ = tab.Apply(event{Key: 1, Value: 5, At: day(2)}, event{Key: 2, At: day(2)}) },
+	} {
+		tab, err := zipper.New[int](zipper.Config[int]{Equal: func(a, b int) bool { return 100/a == 100/b }})
+		require.NoError(t, err)
+		merge(t, tab, 1, map[int]int{1: 1})
+		merge(t, tab, 3, map[int]int{1: 1, 2: 2})
+		require.Panics(t, func() { load(tab) }, name)
+		require.Equal(t, "1[1,)", spell(tab, 1), name)
+		require.Equal(t, "2[3,)", spell(tab, 2), name)
+		require.NoError(t, tab.Validate(), name)
+	}
+}
+
+func TestUnhashableKeyKeepsRepeatedEvents(t *testing.T) {
+	var tab zipper.Table[any, int]
+	known := zipper.Event[any, int]{Key: "known", Value: 1, At: day(1)}
+	apply(t, &tab, known)
+	for n := range 300 {
+		events := slices.Repeat([]zipper.Event[any, int]{known}, n+3)
+		events[n].Key = []int{}
+		require.Panics(t, func() { _, _ = tab.Apply(events...) })
+		require.Equal(t, "1[1,)", spell(&tab, any("known")), n)
+	}
+}
+
 func TestPanicInCloneChangesNothing(t *testing.T) {
 	tab, err := zipper.New[int](zipper.Config[int]{Clone: func(v int) int { return 6 / v }})
 	require.NoError(t, err)

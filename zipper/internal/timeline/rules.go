@@ -66,7 +66,10 @@ func (r *Rules[V]) Preview(l *Line[V], at Time, state *V) (outcome Outcome, writ
 			after = before // an event outranks the snapshot
 		}
 	}
-	return r.Compare(before, after), !r.Same(said, state)
+	if writes = !r.Same(said, state); writes && !r.isLatest(l, at) {
+		r.rehearse(l, at, state)
+	}
+	return r.Compare(before, after), writes
 }
 
 // Snapshot records the key's state in the snapshot at that time, in place of what
@@ -106,6 +109,7 @@ func (r *Rules[V]) Event(l *Line[V], at Time, seq uint64, state *V) (outcome Out
 		}
 	}
 	outcome = r.Compare(before, after)
+	r.rehearse(l, at, state)
 	r.edit(l, at, func() { r.put(l, refOf(k, state)) })
 	return outcome, true, nil
 }
@@ -155,6 +159,18 @@ func (l *Line[V]) saidAt(at Time) (state *V, above ref[V]) {
 // isLatest reports whether a fact at this time comes after all the others, as most do.
 func (r *Rules[V]) isLatest(l *Line[V], at Time) bool {
 	return l.stamp.at() < at && r.snapshots.stamp.at() <= at
+}
+
+// rehearse compares a late fact's state with its neighbours, as recording it will, so
+// that an Equal that panics does so while nothing has changed.
+func (r *Rules[V]) rehearse(l *Line[V], at Time, state *V) {
+	if r.equal == nil {
+		return
+	}
+	r.Compare(l.stateAt(at-1), state)
+	if next := min(l.timeAfter(at), r.SnapshotAfter(at)); next < Forever {
+		r.Compare(state, l.stateAt(next))
+	}
 }
 
 // edit makes a change at one instant, and keeps what the next snapshot says.
