@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/stretchr/testify/require"
 
-	"example.com/ashlar.git/zipper"
 	"example.com/ashlar.git/zipper/sqlstore"
 )
 
@@ -87,8 +86,9 @@ func (h zipperSQLByHand) merge(b *testing.B, day int, rows []zipperSQLRow) int {
 			exec("ANALYZE stage (id)")
 			exec("SET LOCAL jit = off")
 		}
-		exec("UPDATE HISTORY SET valid_to = " + at + " WHERE valid_to = " + zipperSQLForever + " AND NOT EXISTS (SELECT 1 FROM stage s WHERE " +
-			"s.id = HISTORY.id AND s.name = HISTORY.name AND s.title = HISTORY.title AND s.salary = HISTORY.salary AND s.score = HISTORY.score)")
+		exec("UPDATE HISTORY SET valid_to = " + at + " WHERE valid_to = " + zipperSQLForever +
+			" AND NOT EXISTS (SELECT 1 FROM stage s WHERE s.id = HISTORY.id" +
+			" AND s.name = HISTORY.name AND s.title = HISTORY.title AND s.salary = HISTORY.salary AND s.score = HISTORY.score)")
 		opened = exec("INSERT INTO HISTORY SELECT s.*, " + at + ", " + zipperSQLForever +
 			", 1 + COALESCE((SELECT MAX(p.version) FROM HISTORY p WHERE p.id = s.id), 0) FROM stage s" +
 			" WHERE NOT EXISTS (SELECT 1 FROM HISTORY h WHERE h.id = s.id AND h.valid_to = " + zipperSQLForever + ")")
@@ -105,7 +105,8 @@ func (h zipperSQLByHand) stage(b *testing.B, conn *sql.Conn, rows []zipperSQLRow
 	var args []any
 	if h.dialect == sqlstore.PostgreSQL {
 		require.NoError(b, conn.Raw(func(raw any) error {
-			_, err := raw.(*stdlib.Conn).Conn().CopyFrom(b.Context(), pgx.Identifier{"stage"}, []string{"id", "name", "title", "salary", "score"},
+			names := []string{"id", "name", "title", "salary", "score"}
+			_, err := raw.(*stdlib.Conn).Conn().CopyFrom(b.Context(), pgx.Identifier{"stage"}, names,
 				pgx.CopyFromSlice(len(rows), func(i int) ([]any, error) { args = appendRow(args[:0], rows[i]); return args, nil }))
 			return err
 		}))
@@ -125,7 +126,7 @@ func (h zipperSQLByHand) stage(b *testing.B, conn *sql.Conn, rows []zipperSQLRow
 }
 
 // apply closes a version and opens the next for each event, in one transaction.
-func (h zipperSQLByHand) apply(b *testing.B, events []zipper.Event[int64, zipperSQLValue]) {
+func (h zipperSQLByHand) apply(b *testing.B, events []zipperSQLEvent) {
 	tx, err := h.db.Begin()
 	require.NoError(b, err)
 	closeOld, err := tx.Prepare(h.sql("UPDATE HISTORY SET valid_to = ? WHERE id = ? AND valid_to = " + zipperSQLForever))

@@ -27,6 +27,7 @@ type (
 		Score       float64
 	}
 	zipperSQLRow   = zipper.Row[int64, zipperSQLValue]
+	zipperSQLEvent = zipper.Event[int64, zipperSQLValue]
 	zipperSQLStore = sqlstore.Store[int64, zipperSQLValue]
 )
 
@@ -189,15 +190,15 @@ func (p zipperSQLPair) compareReads(b *testing.B, first []zipperSQLRow) {
 
 // compareApply feeds events that each change a key, later than all before them.
 func (p zipperSQLPair) compareApply(b *testing.B, first []zipperSQLRow) {
-	feeding := func(batch int, sent *int, apply func(*testing.B, []zipper.Event[int64, zipperSQLValue])) func(*testing.B) {
+	feeding := func(batch int, sent *int, apply func(*testing.B, []zipperSQLEvent)) func(*testing.B) {
 		return func(b *testing.B) {
-			events := make([]zipper.Event[int64, zipperSQLValue], batch)
+			events := make([]zipperSQLEvent, batch)
 			for b.Loop() {
 				for i := range events {
 					*sent++
 					r := first[*sent*7919%len(first)]
 					r.Value.Salary = -int64(*sent)
-					events[i] = zipper.Event[int64, zipperSQLValue]{Key: r.Key, Value: r.Value, At: zipperSQLDay(9999).Add(time.Duration(*sent) * time.Second)}
+					events[i] = zipperSQLEvent{Key: r.Key, Value: r.Value, At: zipperSQLDay(9999).Add(time.Duration(*sent) * time.Second)}
 				}
 				apply(b, events)
 			}
@@ -206,7 +207,7 @@ func (p zipperSQLPair) compareApply(b *testing.B, first []zipperSQLRow) {
 	}
 	var sentOurs, sentByHand int
 	for _, batch := range []int{1, 1000} {
-		compare(b, "op=Apply/events="+sizeName(batch), ours(feeding(batch, &sentOurs, func(b *testing.B, events []zipper.Event[int64, zipperSQLValue]) {
+		compare(b, "op=Apply/events="+sizeName(batch), ours(feeding(batch, &sentOurs, func(b *testing.B, events []zipperSQLEvent) {
 			changes, err := p.store.Apply(context.Background(), events...)
 			require.NoError(b, err)
 			require.Equal(b, batch, changes.Inserted+changes.Updated)

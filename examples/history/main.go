@@ -68,7 +68,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintln(stderr, usage)
 		return 2
 	}
-	c := &call{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr, flags: flag.NewFlagSet(args[0], flag.ContinueOnError), args: args[1:]}
+	c := &call{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr, args: args[1:]}
+	c.flags = flag.NewFlagSet(args[0], flag.ContinueOnError)
 	c.flags.SetOutput(io.Discard)
 	c.flags.StringVar(&c.db, "db", "", "the database: a SQLite `file` or a URL")
 	c.flags.StringVar(&c.table, "table", "history", "the `name` of the history table")

@@ -59,7 +59,8 @@ func TestCommands(t *testing.T) {
 		"asof":                               february,
 		"asof --at 2024-01-01 --all-columns": "id,name,title,role,version\n1,Ann,manager,,\n2,Bob,clerk,,\n",
 		"snapshots":                          "at,file\n2024-01-01T00:00:00Z,standard input\n2024-02-01T00:00:00Z,february.csv\n",
-		"show 2":                             "id,name,title,role,version,valid_from,valid_to,history_version\n2,Bob,clerk,,,2024-01-01,2024-02-01,1\n",
+		"show 2": "id,name,title,role,version,valid_from,valid_to,history_version\n" +
+			"2,Bob,clerk,,,2024-01-01,2024-02-01,1\n",
 		"export --inclusive-end --empty-open-end": `id,name,title,role,version,valid_from,valid_to,history_version
 1,Ann,manager,,,2024-01-01,2024-01-31,1
 1,Ann,,director,7,2024-02-01,,2
@@ -84,7 +85,8 @@ func TestCommands(t *testing.T) {
 func TestCompositeKey(t *testing.T) {
 	d := newDesk(t)
 	d.run("merge --key doc_id,page --at 2024-01-01 -", "Page,Doc ID\n12,doc-7\n2,doc-71\n")
-	require.Equal(t, "0 inserted, 0 updated, 1 deleted, 1 unchanged\n", d.run("merge --key page,docid --at 2024-01-02 -", "doc-id,PAGE\ndoc-7,12\n"))
+	counts := d.run("merge --key page,docid --at 2024-01-02 -", "doc-id,PAGE\ndoc-7,12\n")
+	require.Equal(t, "0 inserted, 0 updated, 1 deleted, 1 unchanged\n", counts)
 	require.Equal(t, "Doc ID,PAGE\ndoc-7,12\n", d.run("asof", ""))
 	require.Equal(t, "Doc ID,Page,change,column,before,after\ndoc-71,2,deleted,,,\n", d.run("diff --from 2024-01-01", ""))
 	require.Contains(t, d.run("show -- doc-71 2", ""), "2024-01-02")
@@ -168,7 +170,8 @@ func TestOnlyAMergeCreatesTheFile(t *testing.T) {
 func TestProgress(t *testing.T) {
 	var terminal strings.Builder
 	p := &progress{out: &terminal, read: 5, size: 10}
-	for range p.watch(zipper.Rows(make([]zipper.Row[zipper.Tuple, zipper.Record], 3))) {
+	for _, err := range p.watch(zipper.Rows(make([]zipper.Row[zipper.Tuple, zipper.Record], 3))) {
+		require.NoError(t, err)
 		require.Contains(t, terminal.String(), "\rread 0 rows (50%)")
 	}
 	p.clear()

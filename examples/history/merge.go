@@ -115,7 +115,8 @@ func (m *merger) merge(name string, in io.Reader) error {
 	if err != nil {
 		return errors.Join(fmt.Errorf("%s was not merged: %w", name, err), db.Close())
 	}
-	counts := fmt.Sprintf("%d inserted, %d updated, %d deleted, %d unchanged", changes.Inserted, changes.Updated, changes.Deleted, changes.Unchanged)
+	counts := fmt.Sprintf("%d inserted, %d updated, %d deleted, %d unchanged",
+		changes.Inserted, changes.Updated, changes.Deleted, changes.Unchanged)
 	if m.options.DryRun {
 		counts += " (a dry run: nothing was changed)"
 	}

@@ -12,12 +12,21 @@ import (
 // Apply is [zipper.Table.Apply], in one transaction. It reads and writes a key's
 // history only from the earliest event on.
 func (s *Store[K, V]) Apply(ctx context.Context, events ...zipper.Event[K, V]) (zipper.Changes, error) {
-	return s.ApplySeq(ctx, func(yield func(zipper.Event[K, V], error) bool) {
-		for _, event := range events {
-			if !yield(event, nil) {
-				return
+	return s.counted(ctx, nil, func(l *load[K, V]) error {
+		for i := range events { // so that MySQL can add their columns before it writes
+			if !events[i].Deleted {
+				if err := l.widen(&events[i].Value); err != nil {
+					return err
+				}
 			}
 		}
+		return l.apply(func(yield func(zipper.Event[K, V], error) bool) {
+			for _, event := range events {
+				if !yield(event, nil) {
+					return
+				}
+			}
+		})
 	})
 }
 
@@ -31,27 +40,29 @@ func (s *Store[K, V]) ApplySeq(ctx context.Context, events iter.Seq2[zipper.Even
 func (s *Store[K, V]) ApplyReport(
 	ctx context.Context, events iter.Seq2[zipper.Event[K, V], error], report func(zipper.Change[K, V]) error,
 ) (zipper.Changes, error) {
-	return s.counted(ctx, report, func(l *load[K, V]) error {
-		f, read := feed[K, V]{load: l}, 0
-		for event, err := range events {
-			if err != nil {
-				return sourceError("events", read, err)
-			}
-			if err := f.add(&event); err != nil {
+	return s.counted(ctx, report, func(l *load[K, V]) error { return l.apply(events) })
+}
+
+func (l *load[K, V]) apply(events iter.Seq2[zipper.Event[K, V], error]) error {
+	f, read := feed[K, V]{load: l}, 0
+	for event, err := range events {
+		if err != nil {
+			return sourceError("events", read, err)
+		}
+		if err := f.add(&event); err != nil {
+			return err
+		}
+		if read++; len(f.window.entries) == l.batchRows || len(f.pending) == windowEvents {
+			if err := l.write(f.run); err != nil {
 				return err
 			}
-			if read++; len(f.window.entries) == l.batchRows || len(f.pending) == windowEvents {
-				if err := l.write(f.run); err != nil {
-					return err
-				}
-				f.window, f.pending = window[K, V]{}, f.pending[:0]
-			}
+			f.window, f.pending = window[K, V]{}, f.pending[:0]
 		}
-		if len(f.pending) == 0 {
-			return nil
-		}
-		return l.write(f.run)
-	})
+	}
+	if len(f.pending) == 0 {
+		return nil
+	}
+	return l.write(f.run)
 }
 
 // windowEvents is large, so that the versions of a busy key are seldom renumbered.

@@ -20,7 +20,8 @@ func (m *merge[K, V]) enqueue(queue table) error {
 	}
 	unchanged, covers := m.matching(), m.covers(m.at)
 	if laterFacts {
-		unchanged = sqlf("%s AND NOT EXISTS (SELECT 1 FROM %s f WHERE %s AND f.valid_from >= %s)", unchanged, m.facts, same("f", "h", m.keys), at)
+		unchanged = sqlf("%s AND NOT EXISTS (SELECT 1 FROM %s f WHERE %s AND f.valid_from >= %s)",
+			unchanged, m.facts, same("f", "h", m.keys), at)
 	} else if m.rules.SnapshotAfter(m.at) == timeline.Forever {
 		covers = isOpen // the usual night: a whole primary key is found faster
 	}
@@ -32,15 +33,16 @@ func (m *merge[K, V]) enqueue(queue table) error {
 		return err
 	}
 	if laterFacts { // an event can hide what an earlier snapshot of the same instant said
-		_, err = m.enqueueAbsent(queue, m.facts, "f", sqlf("f.valid_from = %s AND NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s)",
-			at, m.history, same("h", "f", m.keys), covers))
+		held := sqlf("SELECT 1 FROM %s h WHERE %s AND %s", m.history, same("h", "f", m.keys), covers)
+		_, err = m.enqueueAbsent(queue, m.facts, "f", sqlf("f.valid_from = %s AND NOT EXISTS (%s)", at, held))
 	} else {
 		err = m.refuseEarly(closed)
 	}
 	if err != nil {
 		return err
 	}
-	queued, err := m.count(queue.insert(sqlf("%s WHERE NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s)", present, m.history, covers, unchanged)))
+	changed := sqlf("%s WHERE NOT EXISTS (SELECT 1 FROM %s h WHERE %s AND %s)", present, m.history, covers, unchanged)
+	queued, err := m.count(queue.insert(changed))
 	if err != nil {
 		return err
 	}
@@ -54,7 +56,8 @@ func (m *merge[K, V]) enqueueAbsent(queue, t table, alias string, condition frag
 	keys := sqlf("SELECT DISTINCT %s FROM %s %s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s)",
 		list(alias, m.keys), t, alias, condition, m.snapshot.table, same("s", alias, m.keys))
 	if m.name == SQLite { // it merges two sorted lists four times as fast as it looks one up in the other
-		keys = sqlf("SELECT %s FROM %s %s WHERE %s EXCEPT SELECT %s FROM %s ORDER BY %s", key, t, alias, condition, key, m.snapshot.table, key)
+		keys = sqlf("SELECT %s FROM %s %s WHERE %s EXCEPT SELECT %s FROM %s ORDER BY %s",
+			key, t, alias, condition, key, m.snapshot.table, key)
 	}
 	return m.count(sqlf("INSERT INTO %s (%s, zipper_deleted) SELECT %s, TRUE FROM (%s) a", queue, key, key, keys))
 }

@@ -69,8 +69,8 @@ func (l *load[K, V]) eachWindow(from timeline.Time, versions, facts fragment, vi
 		return err
 	}
 	key := list("", l.keys)
-	err = l.exec(queue.insert(sqlf("SELECT %s FROM %s WHERE %s UNION SELECT %s FROM %s WHERE %s", key, l.history, versions, key, l.facts, facts)))
-	if err != nil {
+	keys := sqlf("SELECT %s FROM %s WHERE %s UNION SELECT %s FROM %s WHERE %s", key, l.history, versions, key, l.facts, facts)
+	if err := l.exec(queue.insert(keys)); err != nil {
 		return err
 	}
 	return l.drain(queue, func(keys []row) error {

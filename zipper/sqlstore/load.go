@@ -190,7 +190,9 @@ func (l *load[K, V]) record(key K, at timeline.Time, outcome timeline.Outcome, b
 }
 
 // counted runs a load that counts its changes, and reports them if report is not nil.
-func (s *Store[K, V]) counted(ctx context.Context, report func(zipper.Change[K, V]) error, body func(*load[K, V]) error) (zipper.Changes, error) {
+func (s *Store[K, V]) counted(
+	ctx context.Context, report func(zipper.Change[K, V]) error, body func(*load[K, V]) error,
+) (zipper.Changes, error) {
 	var tally *timeline.Tally
 	err := s.load(ctx, func(l *load[K, V]) error {
 		tally, l.report = &l.tally, report

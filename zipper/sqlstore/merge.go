@@ -17,8 +17,8 @@ import (
 // It copies the rows to a temporary table, lets the database find the keys that
 // differ, and holds a batch of those at a time.
 //
-// The transaction is open while rows is read. A source that uses the same
-// [sql.DB] needs a second connection, and in SQLite the write-ahead log.
+// The transaction is open while rows is read, so a source that reads the same
+// database needs a connection of its own.
 func (s *Store[K, V]) Merge(
 	ctx context.Context, at time.Time, rows iter.Seq2[zipper.Row[K, V], error], opts zipper.MergeOptions,
 ) (zipper.Changes, error) {
@@ -28,7 +28,8 @@ func (s *Store[K, V]) Merge(
 // MergeReport is [Store.Merge], and calls report with each change as it is found.
 // The changes stand only if the result is no error; an error from report refuses the load.
 func (s *Store[K, V]) MergeReport(
-	ctx context.Context, at time.Time, rows iter.Seq2[zipper.Row[K, V], error], opts zipper.MergeOptions, report func(zipper.Change[K, V]) error,
+	ctx context.Context, at time.Time, rows iter.Seq2[zipper.Row[K, V], error], opts zipper.MergeOptions,
+	report func(zipper.Change[K, V]) error,
 ) (zipper.Changes, error) {
 	guard, err := timeline.NewGuard(opts.MaxDeleted)
 	if err != nil {

@@ -54,7 +54,7 @@ func (sh *shape[K, V]) find(in *session, q search, visit func(*zipper.Version[K,
 	if columns.Open[V]() {
 		results, cols = results+", (SELECT m.width FROM "+sh.meta.quoted+" m)", append(slices.Clip(cols), version)
 	}
-	query := sqlf("SELECT %s FROM %s h WHERE %s ORDER BY %s%s", results, sh.history, q.where, list("h", cols[:len(sh.keys)])+", h.valid_to", q.limit)
+	query := sqlf("SELECT %s FROM %s h WHERE %s ORDER BY %s, h.valid_to%s", results, sh.history, q.where, list("h", sh.keys), q.limit)
 	var v zipper.Version[K, V]
 	return in.each(query, cols, func(r row) error {
 		if len(r) > width && int(r[width].Int()) > max(len(sh.stored), sh.width) {
@@ -96,7 +96,8 @@ func instant(at time.Time) timeline.Time { return min(timeline.Clamp(at), timeli
 // It holds a connection until the loop ends, and an error is the last thing it yields.
 func (s *Store[K, V]) AsOf(ctx context.Context, at time.Time) iter.Seq2[zipper.Row[K, V], error] {
 	return stream(func(emit func(zipper.Row[K, V]) error) error {
-		return s.find(s.reader(ctx), search{where: s.dialect.covers(instant(at)), values: true}, func(v *zipper.Version[K, V], _ row) error {
+		holding := search{where: s.dialect.covers(instant(at)), values: true}
+		return s.find(s.reader(ctx), holding, func(v *zipper.Version[K, V], _ row) error {
 			return emit(zipper.Row[K, V]{Key: v.Key, Value: v.Value})
 		})
 	})

@@ -41,7 +41,8 @@ func (s *session) storedColumns(name string) (stored []storedColumn, err error) 
 
 func (d *dialect) metaTable(name string) table {
 	return table{d.quote(name + metaSuffix), []column{
-		intColumn("format"), ownColumn("key_columns", columns.Text), ownColumn("horizon", columns.Time), intColumn("width"), intColumn("loads"),
+		intColumn("format"), ownColumn("key_columns", columns.Text), ownColumn("horizon", columns.Time),
+		intColumn("width"), intColumn("loads"),
 	}, 1}
 }
 

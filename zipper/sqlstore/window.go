@@ -112,7 +112,8 @@ func (w *window[K, V]) keysWhere(wanted func(*entry[K, V]) bool) (keys []row) {
 // readVersions reads the versions that reach the window, and takes the anchor from the first.
 func (l *load[K, V]) readVersions(w *window[K, V]) error {
 	return l.lookUp(w, l.keys, w.keysWhere(nil), append(slices.Clip(l.history.columns), validFrom), func(among fragment) fragment {
-		last := sqlf("(SELECT %s FROM %s f WHERE %s AND f.valid_from < %s AND f.valid_from >= t.valid_from ORDER BY f.valid_from DESC LIMIT 1%s)",
+		last := sqlf("(SELECT %s FROM %s f WHERE %s AND f.valid_from < %s AND f.valid_from >= t.valid_from "+
+			"ORDER BY f.valid_from DESC LIMIT 1%s)",
 			l.results("f", []column{validFrom}), l.facts, same("f", "t", l.keys), l.time(w.from), l.latest)
 		return sqlf("SELECT %s, %s FROM %s t WHERE %s AND t.valid_to >= %s ORDER BY %s",
 			l.results("t", l.history.columns), last, l.history, among, l.time(w.from), list("t", l.history.columns[:l.history.primary]))

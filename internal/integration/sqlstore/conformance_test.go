@@ -73,7 +73,9 @@ func returnsAndGaps(t *testing.T, e *engine) {
 
 func lateFacts(t *testing.T, e *engine) {
 	events, snapshots := newTexts(t, e), newTexts(t, e)
-	for _, fact := range []event{{Key: "k", Value: "A", At: day(1)}, {Key: "k", Value: "A", At: day(3)}, {Key: "k", Value: "B", At: day(2)}} {
+	for _, fact := range []event{
+		{Key: "k", Value: "A", At: day(1)}, {Key: "k", Value: "A", At: day(3)}, {Key: "k", Value: "B", At: day(2)},
+	} {
 		apply(t, events, fact)
 		merge(t, snapshots, fact.At, snapshot{"k": fact.Value})
 	}
@@ -118,7 +120,8 @@ func refusedLoads(t *testing.T, e *engine) {
 	require.ErrorContains(t, err, "9999-12-31")
 	_, err = h.Merge(ctx, day(2), zipper.Rows(rows[:2]), zipper.MergeOptions{MaxDeleted: 2})
 	require.ErrorContains(t, err, "MaxDeleted")
-	_, err = h.Apply(ctx, event{Key: "a", Value: "x", At: day(2)}, event{Key: "a", At: day(2), Seq: 1}, event{Key: "a", Value: "y", At: day(2)})
+	_, err = h.Apply(ctx,
+		event{Key: "a", Value: "x", At: day(2)}, event{Key: "a", At: day(2), Seq: 1}, event{Key: "a", Value: "y", At: day(2)})
 	require.ErrorIs(t, err, zipper.ErrConflict)
 	changes, err := h.Merge(ctx, day(2), zipper.Rows(rows[:2]), zipper.MergeOptions{DryRun: true})
 	require.NoError(t, err)
@@ -148,7 +151,9 @@ func massDelete(t *testing.T, e *engine) {
 func exactText(t *testing.T, e *engine) {
 	h := newHistory[string](t, e, sqlstore.Config[*string]{})
 	values := []*string{nil}
-	for _, text := range []string{"", " ", "smith", "Smith", "Smith ", "Smíth", "Smi\u0301th", "😀", "😁", "NULL", `"{a,\}'?$1%s`, "1", "01", "1.0"} {
+	for _, text := range []string{
+		"", " ", "smith", "Smith", "Smith ", "Smíth", "Smi\u0301th", "😀", "😁", "NULL", `"{a,\}'?$1%s`, "1", "01", "1.0",
+	} {
 		values = append(values, &text)
 	}
 	keys := map[string]*string{}

@@ -38,7 +38,7 @@ func onServer(t *testing.T, dialect sqlstore.Dialect, server *servers.SQLServer)
 func suite(t *testing.T, e *engine) {
 	runAll(t, e, conformance, agreesWithTable,
 		everyType, nearlyEqual, unstorableValues, oddKeys, oddNames,
-		plainSQL, newField, refusedOpens, recordColumns, storedFormat,
+		plainSQL, newField, refusedOpens, recordColumns, wideRecords, storedFormat,
 		callersTransaction, columnsInCallersTransaction, staleTransaction, racingWriters, busyKey)
 	if !testing.Short() {
 		runAll(t, e, manyBatches, interruptedLoads, boundedMemory, realSnapshots)

@@ -49,7 +49,8 @@ func agreesWithTable(t *testing.T, e *engine) {
 		if seed%3 > 0 {
 			equal = func(a, b post) bool { return a.Title == b.Title }
 		}
-		p := &pair{t, rand.New(rand.NewPCG(seed, 0)), open[member](t, e, sqlstore.Config[post]{Table: name, Equal: equal}), newTable[member](t, equal)}
+		store := open[member](t, e, sqlstore.Config[post]{Table: name, Equal: equal})
+		p := &pair{t, rand.New(rand.NewPCG(seed, 0)), store, newTable[member](t, equal)}
 		require.NoError(t, p.store.Clear(t.Context()))
 		calls := []func(){p.merge, p.merge, p.merge, p.merge, p.apply, p.apply, p.apply, p.portion, p.withdraw, p.settle, p.read}
 		for step := range 30 {
@@ -143,7 +144,8 @@ func (p *pair) settle() {
 		versions := collect(p.T, p.store.All(ctx))
 		p.Shuffle(len(versions), func(i, j int) { versions[i], versions[j] = versions[j], versions[i] })
 		p.table.Clear()
-		require.NoError(p, errors.Join(p.store.Clear(ctx), p.store.Import(ctx, source(versions, nil)), p.table.Import(source(versions, nil))))
+		require.NoError(p, p.store.Clear(ctx))
+		require.NoError(p, errors.Join(p.store.Import(ctx, source(versions, nil)), p.table.Import(source(versions, nil))))
 	default:
 		horizon := p.time().Add(-2 * time.Microsecond)
 		want, wantErr := p.table.Prune(horizon)

@@ -28,7 +28,8 @@ func boundedMemory(t *testing.T, e *engine) {
 				most = max(most, stats.HeapAlloc)
 			}
 		}
-		for n, report := range []func(zipper.Change[int, employee]) error{nil, func(zipper.Change[int, employee]) error { sample(); return nil }} {
+		onChange := func(zipper.Change[int, employee]) error { sample(); return nil }
+		for n, report := range []func(zipper.Change[int, employee]) error{nil, onChange} {
 			changes, err := s.MergeReport(t.Context(), day(n+1), numbered(rows, func(key int) employee {
 				sample()
 				return employee{fmt.Sprintf("%0100d", key+n*(key%5/4))}

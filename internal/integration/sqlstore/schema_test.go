@@ -27,7 +27,8 @@ func plainSQL(t *testing.T, e *engine) {
 		merge(t, s, day(i+1), map[int]employee{7: {title}})
 	}
 	const at = "'2024-01-02 00:00:00.000000'"
-	require.Equal(t, []string{"7|director|2"}, e.query(t, "SELECT id, title, version FROM "+name+" WHERE valid_from <= "+at+" AND valid_to > "+at))
+	rows := e.query(t, "SELECT id, title, version FROM "+name+" WHERE valid_from <= "+at+" AND valid_to > "+at)
+	require.Equal(t, []string{"7|director|2"}, rows)
 	require.Equal(t, []string{"general manager"}, e.query(t, "SELECT title FROM "+name+" WHERE valid_to = '9999-12-31 00:00:00.000000'"))
 	require.Empty(t, e.query(t, "SELECT * FROM "+name+"_facts"), "the versions imply every snapshot")
 }
@@ -77,7 +78,8 @@ func refusedOpens(t *testing.T, e *engine) {
 	require.ErrorContains(t, openError[int](t, e, sqlstore.Config[struct{ A, b int }]{}), "unexported")
 	require.ErrorContains(t, openError[int](t, e, sqlstore.Config[int]{Dialect: "Oracle"}), "Oracle")
 	if e.isMySQL() {
-		require.ErrorContains(t, openError[int](t, connect(t, e.dialect, e.driver, e.source+"?charset=latin1"), sqlstore.Config[int]{}), "utf8mb4")
+		latin := connect(t, e.dialect, e.driver, e.source+"?charset=latin1")
+		require.ErrorContains(t, openError[int](t, latin, sqlstore.Config[int]{}), "utf8mb4")
 	}
 
 	e.exec(t, "UPDATE "+name+"_meta SET format = 2")
@@ -130,15 +132,37 @@ func recordColumns(t *testing.T, e *engine) {
 
 	_, err = s.Merge(ctx, day(2), junk, zipper.MergeOptions{})
 	require.ErrorIs(t, err, zipper.ErrMassDelete)
-	_, err = s.Apply(ctx, zipper.Event[int, zipper.Record]{Value: recordOf(t, "junk", "x"), At: day(2)}, zipper.Event[int, zipper.Record]{At: day(2)})
+	_, err = s.Apply(ctx,
+		zipper.Event[int, zipper.Record]{Value: recordOf(t, "junk", "x"), At: day(2)}, zipper.Event[int, zipper.Record]{At: day(2)})
 	require.ErrorIs(t, err, zipper.ErrConflict)
 	require.Equal(t, []string{"a", "b"}, columns())
 
-	require.Equal(t, zipper.Changes{Updated: 1}, apply(t, s, zipper.Event[int, zipper.Record]{Value: recordOf(t, "c", ""), At: day(2)}))
+	// The event with the new column comes after a batch of others.
+	events := make([]zipper.Event[int, zipper.Record], 600)
+	for i := range events {
+		events[i] = zipper.Event[int, zipper.Record]{Key: n + i, At: day(2), Deleted: true}
+	}
+	events = append(events, zipper.Event[int, zipper.Record]{Value: recordOf(t, "c", ""), At: day(2)})
+	require.Equal(t, zipper.Changes{Updated: 1}, apply(t, s, events...))
 	value, _, err := reader.Get(ctx, 0, day(2))
 	require.NoError(t, err)
 	require.Equal(t, `{a: NULL, b: NULL, c: ""}`, value.String(), "a store that was open sees the new column")
 	require.Equal(t, []string{"a", "b", "c"}, columns())
+}
+
+// wideRecords has about as many columns as MySQL's rows can hold, and copies them from store to store.
+func wideRecords(t *testing.T, e *engine) {
+	var pairs []string
+	for i := range 190 {
+		pairs = append(pairs, fmt.Sprint("column", i), strings.Repeat("x", i))
+	}
+	from, to := open[int](t, e, sqlstore.Config[zipper.Record]{}), open[int](t, e, sqlstore.Config[zipper.Record]{})
+	for n, record := range []zipper.Record{recordOf(t, pairs...), recordOf(t, pairs[:len(pairs)-2]...)} {
+		merge(t, from, day(n+1), map[int]zipper.Record{1: record})
+		_, err := to.Merge(t.Context(), day(n+1), from.Current(t.Context()), anyLoss)
+		require.NoError(t, err)
+		require.True(t, record.Equal(asOf(t, to, day(n+1))[1]))
+	}
 }
 
 // goldenFacts made testdata/format1.sql.
@@ -172,7 +196,8 @@ func storedFormat(t *testing.T, e *engine) {
 	// These bring out what only the side tables know.
 	for _, h := range []history[string, graded]{table, fresh, golden} {
 		merge(t, h, day(4), map[string]graded{"ann": {"director", 1}, "cat": {"clerk", 1}})
-		apply(t, h, zipper.Event[string, graded]{Key: "bob", At: day(7), Seq: 1}, zipper.Event[string, graded]{Key: "dan", At: day(6), Seq: 9})
+		apply(t, h,
+			zipper.Event[string, graded]{Key: "bob", At: day(7), Seq: 1}, zipper.Event[string, graded]{Key: "dan", At: day(6), Seq: 9})
 		require.Equal(t, versionsOf(t, table), versionsOf(t, h))
 	}
 }

@@ -39,7 +39,8 @@ func callersTransaction(t *testing.T, e *engine) {
 		require.NoError(t, err)
 		joined := s.WithTx(tx)
 		merge(t, joined, day(1), snapshot{"k": "A"})
-		_, err = joined.MergeReport(t.Context(), day(2), rowsOf(snapshot{"k": "X"}), anyLoss, func(zipper.Change[string, string]) error { return io.EOF })
+		refuse := func(zipper.Change[string, string]) error { return io.EOF }
+		_, err = joined.MergeReport(t.Context(), day(2), rowsOf(snapshot{"k": "X"}), anyLoss, refuse)
 		require.ErrorIs(t, err, io.EOF)
 		_, err = joined.Merge(t.Context(), day(2), rowsOf(snapshot{}), zipper.MergeOptions{}) // refused after it has closed the key
 		require.ErrorIs(t, err, zipper.ErrMassDelete)
@@ -144,7 +145,8 @@ func interruptedLoads(t *testing.T, e *engine) {
 	s := open[int](t, e, sqlstore.Config[int]{Table: name})
 	_, err := s.Merge(t.Context(), day(1), numbered(bulk, func(int) int { return 0 }), anyLoss)
 	require.NoError(t, err)
-	summary := "SELECT COUNT(*), SUM(value), SUM(version), COUNT(DISTINCT valid_to), (SELECT COUNT(*) FROM " + name + "_snapshots) FROM " + name
+	summary := "SELECT COUNT(*), SUM(value), SUM(version), COUNT(DISTINCT valid_to), " +
+		"(SELECT COUNT(*) FROM " + name + "_snapshots) FROM " + name
 	before := e.query(t, summary)
 	for _, stage := range []string{"reading", "writing"} {
 		kill(t, e, name, stage)
@@ -165,7 +167,8 @@ func racingWriters(t *testing.T, e *engine) {
 	for writer := range writers {
 		var snapshots []map[int]zipper.Record
 		for load := range loads {
-			rows := maps.Collect(slices.All(slices.Repeat([]zipper.Record{recordOf(t, fmt.Sprint("column", writer), fmt.Sprint(load))}, keys)))
+			record := recordOf(t, fmt.Sprint("column", writer), fmt.Sprint(load))
+			rows := maps.Collect(slices.All(slices.Repeat([]zipper.Record{record}, keys)))
 			merge(t, want, day(1+load*writers+writer), rows)
 			snapshots = append(snapshots, rows)
 		}

@@ -70,7 +70,8 @@ func everyType(t *testing.T, e *engine) {
 		require.Equal(t, rows, asOf(t, s, gap))
 		for key, value := range rows {
 			value.Small++
-			require.Equal(t, zipper.Changes{Updated: 1}, apply(t, s, zipper.Event[everyKey, everyValue]{Key: key, Value: value, At: gap.Add(time.Minute)}))
+			changes := apply(t, s, zipper.Event[everyKey, everyValue]{Key: key, Value: value, At: gap.Add(time.Minute)})
+			require.Equal(t, zipper.Changes{Updated: 1}, changes)
 			versions := collect(t, s.History(t.Context(), key))
 			require.Len(t, versions, 3)
 			require.Equal(t, []any{gap, rows[key], value}, []any{versions[0].From, versions[0].Value, versions[1].Value})
@@ -82,7 +83,8 @@ func everyType(t *testing.T, e *engine) {
 func nearlyEqual(t *testing.T, e *engine) {
 	s := open[string](t, e, sqlstore.Config[everyValue]{})
 	for i, value := range []everyValue{
-		{}, {Photo: []byte{}}, {Photo: []byte{0}}, {Photo: []byte{0, 0}}, {Large: 1 << 60}, {Large: 1<<60 + 1}, {Count: 1 << 60}, {Count: 1<<60 + 1},
+		{}, {Photo: []byte{}}, {Photo: []byte{0}}, {Photo: []byte{0, 0}}, {Large: 1 << 60}, {Large: 1<<60 + 1},
+		{Count: 1 << 60}, {Count: 1<<60 + 1},
 		{Exact: 1}, {Exact: math.Nextafter(1, 2)}, {Hired: day(1)}, {Hired: day(1).Add(time.Microsecond)}, {Left: new(time.Time)}, {},
 	} {
 		require.Zero(t, merge(t, s, day(i+1), map[string]everyValue{"k": value}).Unchanged, "%+v", value)
@@ -151,7 +153,9 @@ func oddKeys(t *testing.T, e *engine) {
 }
 
 func oddNames(t *testing.T, e *engine) {
-	names := []string{"select", `a "b" c`, "`d`", "e'f", "?", "$1 %s", "--", "g;h", "ünï 名", "version", "Valid_To", "version_", "xmin", "zipper_row"}
+	names := []string{
+		"select", `a "b" c`, "`d`", "e'f", "?", "$1 %s", "--", "g;h", "ünï 名", "version", "Valid_To", "version_", "xmin", "zipper_row",
+	}
 	header, err := zipper.NewHeader(names...)
 	require.NoError(t, err)
 	record := func(text string) zipper.Record {
@@ -172,7 +176,8 @@ func oddNames(t *testing.T, e *engine) {
 	require.Len(t, versions, 2)
 	require.Equal(t, []string{record("A").String(), record("C").String()}, []string{versions[0].Value.String(), versions[1].Value.String()})
 
-	for _, cfg := range []sqlstore.Config[int]{{Table: strings.Repeat("t", 55)}, {Table: newTableName(), Columns: []string{strings.Repeat("é", 65)}}} {
+	tooLong := []sqlstore.Config[int]{{Table: strings.Repeat("t", 55)}, {Table: newTableName(), Columns: []string{strings.Repeat("é", 65)}}}
+	for _, cfg := range tooLong {
 		_, err = sqlstore.Open[int](t.Context(), e.db, cfg)
 		require.Equal(t, e.dialect != sqlstore.SQLite, err != nil && strings.Contains(err.Error(), "longer than"), err)
 	}

@@ -165,7 +165,8 @@ var floatCodec = codec{
 		x := v.Float()
 		if v.Kind() == reflect.Float32 {
 			// Readers of the column expect 0.1, not 0.10000000149011612.
-			if short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', -1, 32), 64); float32(short) == float32(x) && !v.OverflowFloat(short) {
+			short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', -1, 32), 64)
+			if float32(short) == float32(x) && !v.OverflowFloat(short) {
 				x = short
 			}
 		}
@@ -227,7 +228,8 @@ var jsonCodec = codec{
 			return Cell{}, err
 		}
 		back := reflect.New(v.Type())
-		if json.Unmarshal(text, back.Interface()) != nil || !deep.EqualityOf[any]().Equal(new(v.Addr().Interface()), new(back.Interface())) {
+		err = json.Unmarshal(text, back.Interface())
+		if err != nil || !deep.EqualityOf[any]().Equal(new(v.Addr().Interface()), new(back.Interface())) {
 			return Cell{}, fmt.Errorf("this %v would not come back the same from its JSON, %.100s", v.Type(), text)
 		}
 		return TextCell(string(text)), nil

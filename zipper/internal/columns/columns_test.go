@@ -57,7 +57,8 @@ func TestStruct(t *testing.T) {
 	l, err := For[every]()
 	require.NoError(t, err)
 	require.Equal(t, []string{
-		"changed_by", "home_url_path", "Level", "small", "large", "share", "active", "hired", "left", "nick", "photo", "digest", "host", "group_ids",
+		"changed_by", "home_url_path", "Level", "small", "large", "share", "active", "hired", "left",
+		"nick", "photo", "digest", "host", "group_ids",
 	}, l.Names())
 	require.Equal(t, []string{"secret"}, l.Hidden)
 
@@ -69,7 +70,8 @@ func TestStruct(t *testing.T) {
 	back, texts := throughText(t, l, full)
 	require.Equal(t, full, back)
 	require.Equal(t, []string{
-		"ann", " x ", "-8", "7", "18446744073709551615", "0.1", "true", "2001-02-03T04:05:06.000000007Z", "2020-02-29", "", "AP8=", "AQI=", "::1", "[]",
+		"ann", " x ", "-8", "7", "18446744073709551615", "0.1", "true", "2001-02-03T04:05:06.000000007Z", "2020-02-29",
+		"", "AP8=", "AQI=", "::1", "[]",
 	}, texts)
 
 	for _, value := range []every{{}, {Share: math.MaxFloat32}} {

@@ -87,7 +87,8 @@ func FormatTime(t time.Time) string {
 
 // timeLayouts are the spellings that cannot be misread. Any of them takes a fraction after the seconds.
 var timeLayouts = func() (layouts []string) {
-	for _, date := range []string{"2006-1-2", "2006/1/2", "20060102", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
+	dates := []string{"2006-1-2", "2006/1/2", "20060102", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"}
+	for _, date := range dates {
 		layouts = append(layouts, date)
 		for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
 			for _, zone := range []string{"Z07:00", "", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
@@ -107,5 +108,5 @@ func ParseTime(text string) (time.Time, error) {
 			return t.UTC(), nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is not a time such as 2024-12-31 or 2024-12-31T23:30:00Z (a day and month before the year are ambiguous)", text)
+	return time.Time{}, fmt.Errorf("%q is not a time such as 2024-12-31 or 2024-12-31T23:30:00Z (01/02/2024 is ambiguous)", text)
 }
