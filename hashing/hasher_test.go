@@ -144,14 +144,14 @@ func TestSumManyMatchesSum(t *testing.T) {
 }
 
 func TestSumAllocatesNothing(t *testing.T) {
-	text, ids, numbers, random := builtin[[]byte](), builtin[uuid](), builtin[int](), hashing.NewRandom[pair]()
+	text, ids, numbers, random := builtin[[]byte](), builtin[uuid](), builtin[int](), hashing.NewRandom[string]()
 	key := []byte("abc")
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		text.Sum(key)
 		ids.Sum(uuid{1})
 		numbers.Sum(1000)
 		pairHasher.Sum(pair{"a", "b"})
-		random.Sum(pair{"a", "b"})
+		random.Sum("abc")
 	}))
 }
 
