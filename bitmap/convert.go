@@ -92,19 +92,19 @@ func keysOfLows(lows *roaring.Bitmap, zero uint64, signExtend bool) (keys keySet
 		negative := lows.Clone()
 		negative.RemoveRange(0, 1<<31)
 		lows.RemoveRange(1<<31, 1<<32)
-		keys.appendSegment(zero-1<<32, negative)
+		keys.segments.unite(zero-1<<32, negative)
 	}
-	keys.appendSegment(zero, lows)
+	keys.segments.unite(zero, lows)
 	return keys
 }
 
 // lows returns the low 32 bits of the members, for reading only. They must lie in a few segments.
 func (s *keySet) lows() *roaring.Bitmap {
-	if len(s.segments) == 1 && s.scattered.Len() == 0 {
-		return s.segments[0].lows
+	if leaf := s.segments.leaf; len(leaf) == 1 && s.scattered.Len() == 0 {
+		return leaf[0].lows
 	}
 	lows := roaring.New()
-	for _, g := range s.segments {
+	for g := range s.segments.all() {
 		lows.Or(g.lows)
 	}
 	for group := range bySegment(s.scattered.Keys()) {

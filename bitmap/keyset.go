@@ -2,7 +2,6 @@ package bitmap
 
 import (
 	"math"
-	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -23,7 +22,7 @@ import (
 // No scattered key lies in a promoted segment, and no promoted segment is empty.
 // Which segments are promoted affects only speed and size.
 type keySet struct {
-	segments  []segment // ascending
+	segments  segmentTree
 	scattered blocks.Set
 
 	version uint64 // changes with the set, so that an iterator can tell
@@ -41,34 +40,18 @@ type segment struct {
 	budget uint64 // how many more may be removed before they are counted again
 }
 
-// search returns the index of the first segment that ends at or after key, and whether key is in it.
-func (s *keySet) search(key uint64) (i int, found bool) {
-	base, segments := key&^lowMask, s.segments
-	for end := len(segments); i < end; {
-		switch mid := (i + end) >> 1; {
-		case segments[mid].base == base:
-			return mid, true
-		case segments[mid].base < base:
-			i = mid + 1
-		default:
-			end = mid
-		}
-	}
-	return i, false
-}
-
 // sole returns the bitmap of a set that is one segment starting at base, as most
 // 32-bit sets are, or else nil. Going straight to it matters for small sets.
 func (s *keySet) sole(base uint64) *roaring.Bitmap {
-	if len(s.segments) == 1 && s.segments[0].base == base && s.scattered.Len() == 0 {
-		return s.segments[0].lows
+	if leaf := s.segments.leaf; len(leaf) == 1 && leaf[0].base == base && s.scattered.Len() == 0 {
+		return leaf[0].lows
 	}
 	return nil
 }
 
 func (s *keySet) contains(key uint64) bool {
-	if i, found := s.search(key); found {
-		return s.segments[i].lows.Contains(uint32(key))
+	if g := s.segments.find(key); g != nil {
+		return g.lows.Contains(uint32(key))
 	}
 	return s.scattered.Contains(key)
 }
@@ -76,55 +59,53 @@ func (s *keySet) contains(key uint64) bool {
 func (s *keySet) containsMany(keys []uint64, found []bool) {
 	s.scattered.ContainsMany(keys, found)
 	for k, key := range keys {
-		if i, promoted := s.search(key); promoted {
-			found[k] = s.segments[i].lows.Contains(uint32(key))
+		if g := s.segments.find(key); g != nil {
+			found[k] = g.lows.Contains(uint32(key))
 		}
 	}
 }
 
 func (s *keySet) add(key uint64) bool {
-	i, found := s.search(key)
-	if !found && !s.narrow {
+	if lows := s.sole(key &^ lowMask); lows != nil {
+		return lows.CheckedAdd(uint32(key))
+	}
+	g := s.segments.find(key)
+	if g == nil && !s.narrow {
 		added := s.scattered.Add(key)
 		s.noteScattered(key)
 		return added
 	}
-	if !found {
-		s.promote(i, key)
+	if g == nil {
+		g = s.promote(key)
 	}
-	return s.segments[i].lows.CheckedAdd(uint32(key))
+	return g.lows.CheckedAdd(uint32(key))
 }
 
 func (s *keySet) remove(key uint64) bool {
-	i, found := s.search(key)
-	if !found {
+	g := s.segments.find(key)
+	if g == nil {
 		return s.scattered.Remove(key)
 	}
-	g := &s.segments[i]
 	g.mayLose(1)
 	removed := g.lows.CheckedRemove(uint32(key))
 	if g.budget == 0 { // it runs out before the members do
-		s.settle(i, i+1)
+		s.settle(key, key)
 	}
 	return removed
 }
 
 func (s *keySet) count() uint64 {
 	count := uint64(s.scattered.Len())
-	for i := range s.segments {
-		count += s.segments[i].lows.GetCardinality()
+	for g := range s.segments.all() {
+		count += g.lows.GetCardinality()
 	}
 	return count
 }
 
-func (s *keySet) isEmpty() bool { return len(s.segments) == 0 && s.scattered.Len() == 0 }
+func (s *keySet) isEmpty() bool { return s.segments.isEmpty() && s.scattered.Len() == 0 }
 
 func (s *keySet) clone() keySet {
-	c := keySet{segments: make([]segment, len(s.segments)), scattered: s.scattered.Clone(), narrow: s.narrow}
-	for i, g := range s.segments {
-		c.segments[i] = segment{base: g.base, lows: g.lows.Clone()}
-	}
-	return c
+	return keySet{segments: s.segments.clone(), scattered: s.scattered.Clone(), narrow: s.narrow}
 }
 
 // replace takes over the members of other.
@@ -147,15 +128,14 @@ func (s *keySet) promoteIfCrowded(key uint64) {
 	}
 	s.debt = 4*crowdedKeys + int32(min(keys, 1<<30))
 	if isCrowded(keys, containers) {
-		i, _ := s.search(key)
-		s.promote(i, key)
-		s.debt += int32((len(s.segments) - i) / 8) // for moving the later segments
+		s.promote(key)
 	}
 }
 
-// promote inserts the segment of key at index i. It is empty if it had no scattered members.
-func (s *keySet) promote(i int, key uint64) {
-	s.segments = slices.Insert(s.segments, i, s.newSegment(key&^lowMask))
+// promote inserts the segment of key. It is empty if it had no scattered members.
+func (s *keySet) promote(key uint64) *segment {
+	s.segments.insert(s.newSegment(key &^ lowMask))
+	return s.segments.find(key)
 }
 
 // newSegment moves the scattered members from base on into a segment.
@@ -173,22 +153,10 @@ func (g *segment) mayLose(n uint64) {
 	}
 }
 
-// settle drops the segments from index from up to to that are now empty, and frees
-// the memory of those that have shrunk a lot.
-func (s *keySet) settle(from, to int) {
-	kept := from
-	for i := from; i < to; i++ {
-		if g := &s.segments[i]; !g.lows.IsEmpty() && (g.budget > 0 || s.review(g)) {
-			s.segments[kept] = *g
-			kept++
-		}
-	}
-	if kept < to {
-		s.segments = slices.Delete(s.segments, kept, to)
-		if len(s.segments) < cap(s.segments)/4 {
-			s.segments = append([]segment(nil), s.segments...)
-		}
-	}
+// settle looks at the segments that the keys from first to last touch. It drops those
+// that are now empty, and frees the memory of those that have shrunk a lot.
+func (s *keySet) settle(first, last uint64) {
+	s.segments.filter(first, last, func(g *segment) bool { return !g.lows.IsEmpty() && (g.budget > 0 || s.review(g)) })
 }
 
 // review counts a segment's members, and reports whether it stays promoted.
@@ -211,12 +179,11 @@ func (s *keySet) review(g *segment) bool {
 
 // compact gives the set its smallest form.
 func (s *keySet) compact() {
-	for i := range s.segments {
-		g := &s.segments[i]
+	for g := range s.segments.all() {
 		g.lows.RunOptimize()
 		g.budget, g.peak = 0, math.MaxUint64
 	}
-	s.settle(0, len(s.segments))
+	s.settle(0, math.MaxUint64)
 	keys := s.scattered.Keys()
 	s.scattered = blocks.Set{}
 	s.applyKeys(simd.Or, keys)
@@ -226,7 +193,7 @@ func (s *keySet) compact() {
 func (s *keySet) segmentBytes() (size uint64) {
 	// What roaring reports leaves out the headers of its slices.
 	const perSegment, perContainer = 144, 48
-	for _, g := range s.segments {
+	for g := range s.segments.all() {
 		size += perSegment + g.lows.GetSizeInBytes() + perContainer*g.lows.Stats().Containers
 	}
 	return size

@@ -17,20 +17,20 @@ func (s *keySet) apply(op simd.BitOp, other *keySet) {
 	switch op {
 	case simd.And:
 		common := s.commonScattered(other)
-		for i := range s.segments {
-			if j, found := other.search(s.segments[i].base); found {
-				s.segments[i].apply(op, other.segments[j].lows)
+		for g := range s.segments.all() {
+			if operand := other.segments.find(g.base); operand != nil {
+				g.apply(op, operand.lows)
 			} else {
-				s.segments[i].lows.Clear()
+				g.lows.Clear()
 			}
 		}
 		s.scattered = blocks.Of(common)
-		s.settle(0, len(s.segments))
+		s.settle(0, math.MaxUint64)
 	case simd.AndNot:
 		s.applyKeys(op, s.commonScattered(other))
-		s.applySegments(op, other.segments)
+		s.applySegments(op, &other.segments)
 	default:
-		s.applySegments(op, other.segments)
+		s.applySegments(op, &other.segments)
 		if other.scattered.Len() > 0 {
 			s.applyKeys(op, other.scattered.Keys())
 		}
@@ -53,58 +53,35 @@ func (g *segment) apply(op simd.BitOp, lows *roaring.Bitmap) {
 	}
 }
 
-// applySegments applies Or, Xor or AndNot with ascending segments, which it leaves
-// alone. AndNot does not touch scattered members.
-func (s *keySet) applySegments(op simd.BitOp, operands []segment) {
-	var promoted []segment
-	from, to := len(s.segments), 0
-	for _, operand := range operands {
-		if i, found := s.search(operand.base); found {
-			s.segments[i].apply(op, operand.lows)
-			from, to = min(from, i), i+1
-		} else if op != simd.AndNot {
-			g := s.newSegment(operand.base)
-			if g.apply(op, operand.lows); !g.lows.IsEmpty() {
-				promoted = append(promoted, g)
+// applySegments applies Or, Xor or AndNot with segments, which it leaves alone.
+// AndNot does not touch scattered members.
+func (s *keySet) applySegments(op simd.BitOp, operands *segmentTree) {
+	for operand := range operands.all() {
+		g := s.segments.find(operand.base)
+		if g == nil {
+			if op == simd.AndNot {
+				continue
 			}
+			g = s.promote(operand.base)
 		}
-	}
-	if op != simd.Or && from < to {
-		s.settle(from, to)
-	}
-	s.insertSegments(promoted)
-}
-
-// insertSegments merges in ascending segments that s lacks, in one pass from the back.
-func (s *keySet) insertSegments(added []segment) {
-	if len(s.segments) == 0 {
-		s.segments = added
-		return
-	}
-	old := len(s.segments)
-	s.segments = append(s.segments, added...)
-	for i := len(s.segments) - 1; len(added) > 0; i-- {
-		if last := added[len(added)-1]; old == 0 || s.segments[old-1].base < last.base {
-			s.segments[i], added = last, added[:len(added)-1]
-		} else {
-			old--
-			s.segments[i] = s.segments[old]
+		if g.apply(op, operand.lows); op != simd.Or {
+			s.settle(g.base, g.base)
 		}
 	}
 }
 
 // applyKeys applies Or, Xor or AndNot with sorted, distinct keys, and overwrites them.
 func (s *keySet) applyKeys(op simd.BitOp, keys []uint64) {
-	var operands []segment
+	var operands segmentTree
 	scattered := keys[:0]
 	for group := range bySegment(keys) {
-		i, found := s.search(group[0])
+		g := s.segments.find(group[0])
 		crowded := areCrowded(group)
 		switch {
-		case found && op == simd.Or && !crowded:
-			addLows(s.segments[i].lows, group)
-		case found || op != simd.AndNot && (crowded || s.narrow):
-			operands = append(operands, segment{base: group[0] &^ lowMask, lows: roaringOf(group)})
+		case g != nil && op == simd.Or && !crowded:
+			addLows(g.lows, group)
+		case g != nil || op != simd.AndNot && (crowded || s.narrow):
+			operands.unite(group[0]&^lowMask, roaringOf(group))
 		default:
 			scattered = append(scattered, group...)
 		}
@@ -114,7 +91,7 @@ func (s *keySet) applyKeys(op simd.BitOp, keys []uint64) {
 		return
 	}
 	s.scattered.Apply(op, scattered)
-	s.applySegments(op, operands)
+	s.applySegments(op, &operands)
 	if op != simd.AndNot {
 		for _, key := range scattered {
 			s.noteScattered(key)
@@ -125,9 +102,12 @@ func (s *keySet) applyKeys(op simd.BitOp, keys []uint64) {
 // unite is Or with many operands at once, so that no part of s is rebuilt for each.
 func (s *keySet) unite(others []*keySet) {
 	var keys []uint64
-	var all, united []segment
+	var all []segment
+	var united segmentTree
 	for _, other := range others {
-		all = append(all, other.segments...)
+		for g := range other.segments.all() {
+			all = append(all, *g)
+		}
 		for run := range other.scattered.Runs(0, math.MaxUint64) {
 			keys = append(keys, run...)
 		}
@@ -136,13 +116,14 @@ func (s *keySet) unite(others []*keySet) {
 	group := make([]*roaring.Bitmap, 0, len(others))
 	for i, g := range all {
 		if group = append(group, g.lows); i+1 == len(all) || all[i+1].base != g.base {
-			united, group = append(united, segment{base: g.base, lows: roaring.FastOr(group...)}), group[:0]
+			united.unite(g.base, roaring.FastOr(group...))
+			group = group[:0]
 		}
 	}
 	if s.isEmpty() {
 		s.segments = united
 	} else {
-		s.applySegments(simd.Or, united)
+		s.applySegments(simd.Or, &united)
 	}
 	s.applyKeys(simd.Or, SortUnique(keys))
 }
@@ -153,7 +134,7 @@ func compareSegments(a, b segment) int { return cmp.Compare(a.base, b.base) }
 func (s *keySet) intersection(other *keySet) keySet {
 	result := keySet{scattered: blocks.Of(s.commonScattered(other)), narrow: s.narrow}
 	for a, b := range s.commonSegments(other) {
-		result.appendSegment(a.base, roaring.And(a.lows, b.lows))
+		result.segments.unite(a.base, roaring.And(a.lows, b.lows))
 	}
 	return result
 }
@@ -177,33 +158,44 @@ func (s *keySet) intersects(other *keySet) bool {
 
 func (s *keySet) isSubset(other *keySet) bool {
 	if s.scattered.Len() == 0 && other.scattered.Len() == 0 {
-		return !slices.ContainsFunc(s.segments, func(g segment) bool {
-			i, found := other.search(g.base)
-			return !found || !g.lows.IsSubset(other.segments[i].lows)
-		})
+		for g := range s.segments.all() {
+			if super := other.segments.find(g.base); super == nil || !g.lows.IsSubset(super.lows) {
+				return false
+			}
+		}
+		return true
 	}
 	count := s.count()
 	return count <= other.count() && s.andCount(other) == count
 }
 
 func (s *keySet) equal(other *keySet) bool {
-	if slices.EqualFunc(s.segments, other.segments, func(a, b segment) bool { return a.base == b.base }) {
-		return s.scattered.Equal(&other.scattered) &&
-			slices.EqualFunc(s.segments, other.segments, func(a, b segment) bool { return a.lows.Equals(b.lows) })
+	a, b := s.segments.runFrom(0), other.segments.runFrom(0)
+	for ; len(a) > 0 && len(b) > 0 && a[0].base == b[0].base; a, b = s.segments.rest(a), other.segments.rest(b) {
+		if !a[0].lows.Equals(b[0].lows) {
+			return false
+		}
+	}
+	if len(a)+len(b) == 0 { // both have promoted the same segments
+		return s.scattered.Equal(&other.scattered)
 	}
 	return s.count() == other.count() && s.isSubset(other)
 }
 
-// commonSegments iterates over the segments that both sets have promoted, in pairs of either order.
+// commonSegments iterates over the segments that both sets have promoted, in pairs.
+// It leaps between the two, so its time follows the smaller.
 func (s *keySet) commonSegments(other *keySet) iter.Seq2[*segment, *segment] {
 	return func(yield func(a, b *segment) bool) {
-		few, many := s, other
-		if len(few.segments) > len(many.segments) {
-			few, many = many, few
-		}
-		for i := range few.segments {
-			if j, found := many.search(few.segments[i].base); found && !yield(&few.segments[i], &many.segments[j]) {
+		for a, b := s.segments.runFrom(0), other.segments.runFrom(0); len(a) > 0 && len(b) > 0; {
+			switch base := a[0].base; {
+			case base < b[0].base:
+				a = s.segments.runFrom(b[0].base)
+			case base > b[0].base:
+				b = other.segments.runFrom(base)
+			case !yield(&a[0], &b[0]):
 				return
+			default:
+				a, b = s.segments.rest(a), other.segments.rest(b)
 			}
 		}
 	}
@@ -231,8 +223,8 @@ func (s *keySet) visitCommonScattered(other *keySet, visit func(uint64) bool) bo
 // visitPromoted visits the keys that are members of the promoted segments of s.
 // It leaps between the two, so its time follows the smaller.
 func (s *keySet) visitPromoted(keys *blocks.Set, visit func(uint64) bool) bool {
-	for i := 0; i < len(s.segments); {
-		g := &s.segments[i]
+	for segments := s.segments.runFrom(0); len(segments) > 0; {
+		g := &segments[0]
 		for run := range keys.Runs(g.base, g.base|lowMask) {
 			for _, key := range run {
 				if g.lows.Contains(uint32(key)) && !visit(key) {
@@ -244,8 +236,9 @@ func (s *keySet) visitPromoted(keys *blocks.Set, visit func(uint64) bool) bool {
 		if len(next) == 0 {
 			break
 		}
-		j, _ := s.search(next[0])
-		i = max(i+1, j)
+		if segments = s.segments.rest(segments); len(segments) > 0 && segments[0].base < next[0] {
+			segments = s.segments.runFrom(next[0])
+		}
 	}
 	return true
 }

@@ -17,8 +17,8 @@ func (s *keySet) applyRange(op simd.BitOp, first, last uint64) {
 		s.applyRange(op, end+1, last)
 		return
 	}
-	i, found := s.search(first)
-	if !found && !s.narrow && last-first < crowdedKeys {
+	g := s.segments.find(first)
+	if g == nil && !s.narrow && last-first < crowdedKeys {
 		keys := make([]uint64, last-first+1)
 		for k := range keys {
 			keys[k] = first + uint64(k)
@@ -26,36 +26,33 @@ func (s *keySet) applyRange(op simd.BitOp, first, last uint64) {
 		s.applyKeys(op, keys)
 		return
 	}
-	if !found {
-		s.promote(i, first)
+	if g == nil {
+		g = s.promote(first)
 	}
-	g := &s.segments[i]
 	if op == simd.Or {
 		g.lows.AddRange(g.clip(first, last))
 		return
 	}
 	g.mayLose(g.countRange(first, last))
 	g.lows.Flip(g.clip(first, last))
-	s.settle(i, i+1)
+	s.settle(first, last)
 }
 
 func (s *keySet) removeRange(first, last uint64) {
 	s.scattered.Cut(first, last)
-	from, to := s.overlapping(first, last)
-	for i := from; i < to; i++ {
-		g := &s.segments[i]
+	for g := range s.segments.between(first, last) {
 		g.mayLose(g.countRange(first, last))
 		g.lows.RemoveRange(g.clip(first, last))
 	}
-	s.settle(from, to)
+	s.settle(first, last)
 }
 
 func (s *keySet) countRange(first, last uint64) (count uint64) {
 	if s.scattered.Len() > 0 {
 		count = uint64(s.scattered.CountRange(first, last))
 	}
-	for i, _ := s.search(first); i < len(s.segments) && s.segments[i].base <= last; i++ {
-		count += s.segments[i].countRange(first, last)
+	for g := range s.segments.between(first, last) {
+		count += g.countRange(first, last)
 	}
 	return count
 }
@@ -70,16 +67,6 @@ func (g *segment) countRange(first, last uint64) uint64 {
 	return g.lows.GetCardinality()
 }
 
-// overlapping returns the indexes of the segments that a range touches.
-func (s *keySet) overlapping(first, last uint64) (from, to int) {
-	from, _ = s.search(first)
-	to, found := s.search(last)
-	if found {
-		to++
-	}
-	return from, to
-}
-
 // clip returns the segment's part of a range as roaring takes it, with the end left out.
 func (g *segment) clip(first, last uint64) (start, end uint64) {
 	return max(first, g.base) - g.base, min(last-g.base, lowMask) + 1
@@ -88,8 +75,7 @@ func (g *segment) clip(first, last uint64) (start, end uint64) {
 // nth returns the member that has n others below it.
 func (s *keySet) nth(n uint64) (uint64, bool) {
 	// Each segment that is passed takes its members off n.
-	for i := range s.segments {
-		g := &s.segments[i]
+	for g := range s.segments.all() {
 		var scatteredBelow uint64
 		if s.scattered.Len() > 0 {
 			scatteredBelow = uint64(s.scattered.Rank(g.base))
@@ -97,8 +83,8 @@ func (s *keySet) nth(n uint64) (uint64, bool) {
 		if n < scatteredBelow {
 			break
 		}
-		// The last segment is tried without counting it first, which would double the time.
-		if within := n - scatteredBelow; within <= lowMask && (i == len(s.segments)-1 || within < g.lows.GetCardinality()) {
+		// A lone segment is tried without counting it first, which would double the time.
+		if within := n - scatteredBelow; within <= lowMask && (len(s.segments.leaf) == 1 || within < g.lows.GetCardinality()) {
 			if low, ok := g.nth(uint32(within)); ok {
 				return g.base | uint64(low), true
 			}
@@ -132,25 +118,14 @@ func (s *keySet) shift(offset int64, first, last uint64) {
 
 	segments, keys := s.segments, s.scattered.Keys()
 	s.replace(keySet{})
-	for _, g := range segments {
+	for g := range segments.all() {
 		// A segment lands on two, unless it moves by whole ones.
 		base, low := g.base+by&^lowMask, int64(by&lowMask)
-		s.appendSegment(base, roaring.AddOffset64(g.lows, low))
-		s.appendSegment(base+1<<32, roaring.AddOffset64(g.lows, low-1<<32))
+		s.segments.unite(base, roaring.AddOffset64(g.lows, low))
+		s.segments.unite(base+1<<32, roaring.AddOffset64(g.lows, low-1<<32))
 	}
 	for i := range keys {
 		keys[i] += by
 	}
 	s.applyKeys(simd.Or, keys)
-}
-
-// appendSegment takes over lows as members of the last segment, or of a later one.
-func (s *keySet) appendSegment(base uint64, lows *roaring.Bitmap) {
-	switch n := len(s.segments); {
-	case lows.IsEmpty():
-	case n > 0 && s.segments[n-1].base == base:
-		s.segments[n-1].lows.Or(lows)
-	default:
-		s.segments = append(s.segments, segment{base: base, lows: lows})
-	}
 }

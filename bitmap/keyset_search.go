@@ -10,8 +10,7 @@ func (s *keySet) next(key uint64) (next uint64, ok bool) {
 			next, ok = run[0], true
 		}
 	}
-	for i, _ := s.search(key); i < len(s.segments) && s.segments[i].base < next; i++ {
-		g := &s.segments[i]
+	for g := range s.segments.between(key, next) {
 		if key <= g.base {
 			return g.base | uint64(g.lows.Minimum()), true
 		}
@@ -29,8 +28,11 @@ func (s *keySet) previous(key uint64) (previous uint64, ok bool) {
 			previous, ok = run[len(run)-1], true
 		}
 	}
-	for _, i := s.overlapping(0, key); i > 0 && s.segments[i-1].base >= previous; i-- {
-		g := &s.segments[i-1]
+	g := s.segments.find(key)
+	if g == nil {
+		g = s.segments.before(key)
+	}
+	for ; g != nil && g.base >= previous; g = s.segments.before(g.base) {
 		if key >= g.base|lowMask {
 			return g.base | uint64(g.lows.Maximum()), true
 		}
@@ -44,8 +46,8 @@ func (s *keySet) previous(key uint64) (previous uint64, ok bool) {
 // nextAbsent returns the smallest key at or above key that is not a member.
 func (s *keySet) nextAbsent(key uint64) (uint64, bool) {
 	for {
-		if i, found := s.search(key); found {
-			if low := s.segments[i].lows.NextAbsentValue(uint32(key)); low >= 0 {
+		if g := s.segments.find(key); g != nil {
+			if low := g.lows.NextAbsentValue(uint32(key)); low >= 0 {
 				return key&^lowMask | uint64(low), true
 			}
 			key |= lowMask

@@ -90,12 +90,12 @@ func (w *walker) seek() []uint64 {
 	if !ok {
 		return nil
 	}
-	i, found := w.set.search(first)
-	if !found {
-		return w.fromScattered(first, i)
+	g := w.set.segments.find(first)
+	if g == nil {
+		return w.fromScattered(first)
 	}
 	w.single = nil
-	switch lows := w.set.segments[i].lows; {
+	switch lows := g.lows; {
 	case !w.backward && uint32(first) == lows.Minimum():
 		w.many.Initialize(lows)
 	case w.backward && uint32(first) == lows.Maximum():
@@ -125,19 +125,19 @@ func (w *walker) fromSegment() []uint64 {
 	return w.buffer[:n]
 }
 
-// fromScattered stops at the segments on either side of first, of which the one above has index i.
-func (w *walker) fromScattered(first uint64, i int) []uint64 {
+// fromScattered stops at the segments on either side of first.
+func (w *walker) fromScattered(first uint64) []uint64 {
 	s := w.set
 	if !w.backward {
 		run := s.scattered.RunFrom(first)
-		if i < len(s.segments) {
-			run = run[:blocks.CountThrough(run, s.segments[i].base)]
+		if above := s.segments.runFrom(first); len(above) > 0 {
+			run = run[:blocks.CountThrough(run, above[0].base)]
 		}
 		return w.buffer[:copy(w.buffer[:], run)]
 	}
 	run := s.scattered.RunThrough(first)
-	if i > 0 {
-		run = run[blocks.CountThrough(run, s.segments[i-1].base):]
+	if below := s.segments.before(first); below != nil {
+		run = run[blocks.CountThrough(run, below.base):]
 	}
 	batch := w.buffer[:copy(w.buffer[:], run[max(len(run)-len(w.buffer), 0):])]
 	slices.Reverse(batch)

@@ -127,10 +127,13 @@ func checkSparse[T constraints.Integer](t *testing.T, rng *rand.Rand, s *Sparse[
 }
 
 func checkKeySet(t *testing.T, s *keySet) {
-	for i, g := range s.segments {
+	var previous *segment
+	for g := range s.segments.all() {
 		require.NoError(t, g.lows.Validate())
 		require.False(t, g.lows.IsEmpty() || g.lows.GetCopyOnWrite())
-		require.True(t, g.base&lowMask == 0 && (i == 0 || s.segments[i-1].base < g.base), "segments ascend")
+		require.True(t, g.base&lowMask == 0 && (previous == nil || previous.base < g.base), "segments ascend")
+		require.True(t, s.segments.find(g.base) == g && s.segments.before(g.base) == previous, "searches reach every segment")
+		previous = g
 		require.Zero(t, s.scattered.CountRange(g.base, g.base|lowMask), "no scattered key is in a segment")
 	}
 }

@@ -92,7 +92,7 @@ func (s *Sparse[T]) Contains(x T) bool {
 // much faster than adding them one by one.
 func (s *Sparse[T]) AddMany(xs []T) {
 	if hasAtMost32Bits[T]() && s.IsEmpty() && len(xs) > 0 && xs[0] >= 0 && isAscending(xs) {
-		s.edit().appendSegment(ordered.Key(T(0)), roaringOf(xs))
+		s.edit().segments.unite(ordered.Key(T(0)), roaringOf(xs))
 		return
 	}
 	const worthSorting = 16

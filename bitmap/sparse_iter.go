@@ -48,7 +48,7 @@ func (s *Sparse[T]) AppendTo(dst []T) []T {
 	}
 	var lows []uint32
 	from := uint64(0)
-	for _, g := range keys.segments {
+	for g := range keys.segments.all() {
 		dst, from = appendScattered(dst, keys, from, g.base), g.base
 		count := int(g.lows.GetCardinality())
 		lows = slices.Grow(lows[:0], count)[:count]

@@ -79,7 +79,7 @@ func (s *Sparse[T]) setUnion(first *Sparse[T], others []*Sparse[T]) {
 	if len(others) != 1 {
 		s.edit().unite(appendKeySets(append(make([]*keySet, 0, 8), first.view()), others, first))
 	} else if a, b := first.sole(), others[0].sole(); a != nil && b != nil {
-		s.keys.appendSegment(ordered.Key(T(0)), roaring.Or(a, b))
+		s.keys.segments.unite(ordered.Key(T(0)), roaring.Or(a, b))
 	} else {
 		s.keys = first.view().clone()
 		s.Or(others[0])
@@ -92,7 +92,7 @@ func (s *Sparse[T]) setIntersection(first *Sparse[T], others []*Sparse[T]) {
 		return
 	}
 	if a, b := first.sole(), others[0].sole(); a != nil && b != nil {
-		s.keys.appendSegment(ordered.Key(T(0)), roaring.And(a, b))
+		s.keys.segments.unite(ordered.Key(T(0)), roaring.And(a, b))
 	} else {
 		s.keys = first.view().intersection(others[0].view())
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sort"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/exp/constraints"
@@ -80,27 +81,27 @@ func readRoaring64(in *portableReader, zero uint64) (keys keySet) {
 		if in.arrays != nil && !isCrowded(in.count, uint64(len(in.entries)/4)) {
 			scattered = in.appendKeys(scattered, base)
 		} else {
-			keys.appendSegment(base, in.bitmap())
+			keys.segments.unite(base, in.bitmap())
 		}
 	}
-	slices.SortFunc(keys.segments, compareSegments)
 	keys.scattered = blocks.Of(SortUnique(scattered))
 	return keys
 }
 
 func writeRoaring64(out *portableWriter, keys *keySet, zero uint64) {
-	scattered, buckets := keys.scattered.Keys(), len(keys.segments)
+	scattered, segments := keys.scattered.Keys(), slices.Collect(keys.segments.all())
+	buckets := len(segments)
 	for range bySegment(scattered) {
 		buckets++
 	}
 	out.buffer.Write(le.AppendUint64(nil, uint64(buckets)))
-	i, _ := keys.search(zero)
+	i := sort.Search(len(segments), func(i int) bool { return segments[i].base >= zero })
 	j, _ := slices.BinarySearch(scattered, zero)
-	writeBuckets(out, keys.segments[i:], scattered[j:], zero)
-	writeBuckets(out, keys.segments[:i], scattered[:j], zero)
+	writeBuckets(out, segments[i:], scattered[j:], zero)
+	writeBuckets(out, segments[:i], scattered[:j], zero)
 }
 
-func writeBuckets(out *portableWriter, segments []segment, scattered []uint64, zero uint64) {
+func writeBuckets(out *portableWriter, segments []*segment, scattered []uint64, zero uint64) {
 	writeSegmentsThrough := func(key uint64) {
 		for ; len(segments) > 0 && segments[0].base <= key; segments = segments[1:] {
 			out.buffer.Write(le.AppendUint32(out.buffer.AvailableBuffer(), uint32((segments[0].base^zero)>>32)))

@@ -38,7 +38,7 @@ func (s *Sparse[T]) encode(e *envelope.Encoder) error {
 	for run := range keys.scattered.Runs(0, math.MaxUint64) {
 		e.Words(run)
 	}
-	for _, g := range keys.segments {
+	for g := range keys.segments.all() {
 		data := bytes.NewBuffer(make([]byte, 0, g.lows.GetSerializedSizeInBytes()))
 		if _, err := g.lows.WriteTo(data); err != nil {
 			return err
@@ -78,15 +78,17 @@ func (s *keySet) readSegments(data []byte) error {
 		base := uint64(le.Uint32(in.read(4))) << 32
 		in.readBitmap()
 		lows := in.bitmap()
-		switch n := len(s.segments); {
-		case n > 0 && base <= s.segments[n-1].base:
+		switch {
+		case len(s.segments.runFrom(base)) > 0:
 			in.fail("segment %d is out of order", base>>32)
 		case lows.IsEmpty():
 			in.fail("segment %d is empty", base>>32)
 		case s.scattered.CountRange(base, base|lowMask) > 0:
 			in.fail("segment %d also has scattered values", base>>32)
 		}
-		s.segments = append(s.segments, segment{base: base, lows: lows})
+		if in.err == nil {
+			s.segments.unite(base, lows)
+		}
 	}
 	return in.err
 }
@@ -98,8 +100,9 @@ func (s *keySet) flipSignedness() {
 	for i := range keys {
 		keys[i] ^= 1 << 63
 	}
-	s.scattered = blocks.Of(keys)
-	for i := range s.segments {
-		s.segments[i].base ^= 1 << 63
+	flipped := keySet{scattered: blocks.Of(keys)}
+	for g := range s.segments.all() {
+		flipped.segments.unite(g.base^1<<63, g.lows)
 	}
+	s.replace(flipped)
 }
