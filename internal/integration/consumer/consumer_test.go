@@ -47,7 +47,7 @@ func buildTour(t *testing.T, source, version string, proxies ...string) {
 	t.Setenv("GOPROXY", "file://"+strings.Join(proxies, ",file://"))
 	t.Setenv("GOSUMDB", "off")
 	t.Setenv("GOMODCACHE", t.TempDir())
-	t.Setenv("GOFLAGS", "-modcacherw -trimpath")
+	t.Setenv("GOFLAGS", "-modcacherw")
 
 	program := t.TempDir()
 	require.NoError(t, os.CopyFS(program, os.DirFS(filepath.Join(source, "examples", "tour"))))
@@ -65,10 +65,14 @@ func buildTour(t *testing.T, source, version string, proxies ...string) {
 func TestGoGetFromAGitURL(t *testing.T) {
 	source := clone(t)
 	t.Setenv("GOPRIVATE", library)
-	t.Setenv("GIT_ALLOW_PROTOCOL", "file")
-	t.Setenv("GIT_CONFIG_COUNT", "1")
+	t.Setenv("GIT_CONFIG_COUNT", "3")
 	t.Setenv("GIT_CONFIG_KEY_0", "url.file://"+source+".insteadOf")
 	t.Setenv("GIT_CONFIG_VALUE_0", "https://example.com/ashlar")
+	// If the rewrite above ever misses, git must fail and not try the network.
+	t.Setenv("GIT_CONFIG_KEY_1", "protocol.https.allow")
+	t.Setenv("GIT_CONFIG_VALUE_1", "never")
+	t.Setenv("GIT_CONFIG_KEY_2", "protocol.ssh.allow")
+	t.Setenv("GIT_CONFIG_VALUE_2", "never")
 	buildTour(t, source, "main")
 }
 
