@@ -25,7 +25,7 @@ func (m *merge[K, V]) enqueue(queue table) error {
 	} else if m.rules.SnapshotAfter(m.at) == timeline.Forever {
 		covers = isOpen // the usual night: a whole primary key is found faster
 	}
-	if err := m.load.run(m.beforeJoins...); err != nil {
+	if err := m.steer(forWholeTables); err != nil {
 		return err
 	}
 	closed, err := m.enqueueAbsent(queue, m.history, "h", covers)
@@ -47,7 +47,7 @@ func (m *merge[K, V]) enqueue(queue table) error {
 		return err
 	}
 	m.tally.Unchanged = m.snapshot.rows - queued
-	return m.load.run(m.afterJoins...)
+	return nil
 }
 
 // enqueueAbsent adds the keys of t's rows that meet a condition and are not in the snapshot.

@@ -41,7 +41,6 @@ type dialect struct {
 	batchRows int
 	alike     string // whether two rows are equal, where NULL equals NULL
 
-	beforeJoins, afterJoins []string // around the comparison of a snapshot with the history
 }
 
 var dialects = map[Dialect]*dialect{
@@ -79,9 +78,6 @@ var dialects = map[Dialect]*dialect{
 		list:      "SELECT * FROM unnest(%s)",
 		batchRows: 4000,
 		alike:     "(%s) IS NOT DISTINCT FROM (%s)",
-		// The staged snapshot has no index, so a nested loop, which stale statistics invite, would be quadratic.
-		beforeJoins: []string{"SET LOCAL enable_nestloop = off", "SET LOCAL jit = off"},
-		afterJoins:  []string{"SET LOCAL enable_nestloop TO DEFAULT", "SET LOCAL jit TO DEFAULT"},
 	},
 	MySQL:   mysqlDialect(MySQL, "utf8mb4_0900_bin"),
 	MariaDB: mysqlDialect(MariaDB, "utf8mb4_nopad_bin"),

@@ -57,7 +57,9 @@ func (d *dialect) render(f fragment) string {
 func (d *dialect) bind(kind columns.Kind, cell columns.Cell) fragment {
 	f := fragment{marker, []any{d.argument(kind, cell)}}
 	if d.name == PostgreSQL {
-		f.text += "::" + d.types[kind]
+		// The SELECT hides the value from the planner. Its statistics lag behind a history,
+		// and if they promised no rows from some time on, it would choose a quadratic join.
+		f.text = "(SELECT " + marker + "::" + d.types[kind] + ")"
 	}
 	return f
 }
@@ -101,15 +103,15 @@ func textBytes(r row) (n int) {
 	return n
 }
 
-// batches binds rows in as many parts as the limits of a statement demand.
-func (d *dialect) batches(cols []column, rows []row) iter.Seq[fragment] {
-	return func(yield func(fragment) bool) {
+// batches splits rows as the limits of a statement demand, counting their first width cells.
+func (d *dialect) batches(width int, rows []row) iter.Seq[[]row] {
+	return func(yield func([]row) bool) {
 		for len(rows) > 0 {
 			n := 0
-			for size, most := 0, min(len(rows), d.rowsInBatch(len(cols))); n < most && size < batchBytes; n++ {
-				size += textBytes(rows[n][:len(cols)])
+			for size, most := 0, min(len(rows), d.rowsInBatch(width)); n < most && size < batchBytes; n++ {
+				size += textBytes(rows[n][:width])
 			}
-			if !yield(d.bindRows(cols, rows[:n])) {
+			if !yield(rows[:n]) {
 				return
 			}
 			rows = rows[n:]
@@ -118,8 +120,8 @@ func (d *dialect) batches(cols []column, rows []row) iter.Seq[fragment] {
 }
 
 func (d *dialect) inserts(t table, rows []row) (statements []fragment) {
-	for batch := range d.batches(t.columns, rows) {
-		statements = append(statements, t.insert(sqlf(d.rows, batch)))
+	for batch := range d.batches(len(t.columns), rows) {
+		statements = append(statements, t.insert(sqlf(d.rows, d.bindRows(t.columns, batch))))
 	}
 	return statements
 }
@@ -127,8 +129,12 @@ func (d *dialect) inserts(t table, rows []row) (statements []fragment) {
 // among yields conditions that together select the rows whose cols are those of one of rows.
 func (d *dialect) among(alias string, cols []column, rows []row) iter.Seq[fragment] {
 	return func(yield func(fragment) bool) {
-		for batch := range d.batches(cols, rows) {
-			if !yield(sqlf("(%s) IN (%s)", list(alias, cols), sqlf(d.list, batch))) {
+		for batch := range d.batches(len(cols), rows) {
+			condition := d.equals(alias, cols, batch[0]) // MariaDB would scan the table to delete by a list of one
+			if len(batch) > 1 {
+				condition = sqlf("(%s) IN (%s)", list(alias, cols), sqlf(d.list, d.bindRows(cols, batch)))
+			}
+			if !yield(condition) {
 				return
 			}
 		}

@@ -16,7 +16,7 @@ import (
 func TestValuesAreBound(t *testing.T) {
 	for name, want := range map[Dialect]string{
 		SQLite:     `SELECT "a?""$1` + "`" + `" WHERE ? = ?`,
-		PostgreSQL: `SELECT "a?""$1` + "`" + `" WHERE $1::text = $2::timestamp without time zone`,
+		PostgreSQL: `SELECT "a?""$1` + "`" + `" WHERE (SELECT $1::text) = (SELECT $2::timestamp without time zone)`,
 		MySQL:      "SELECT `a?\"$1``` WHERE ? = ?",
 	} {
 		d := dialects[name]
@@ -28,10 +28,10 @@ func TestValuesAreBound(t *testing.T) {
 
 func TestBatchesStayWithinLimits(t *testing.T) {
 	sizes := func(width, n int, text string) (sizes []int) {
-		r, cols := make(row, width), make([]column, width)
+		r := make(row, width)
 		r[0] = columns.TextCell(text)
-		for batch := range dialects[MySQL].batches(cols, slices.Repeat([]row{r}, n)) {
-			sizes = append(sizes, len(batch.args)/width)
+		for batch := range dialects[MySQL].batches(width, slices.Repeat([]row{r}, n)) {
+			sizes = append(sizes, len(batch))
 		}
 		return sizes
 	}

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -15,6 +16,7 @@ type transaction struct {
 	conn      *sql.Conn // nil if it is the caller's
 	temporary []table
 	release   []fragment // of locks that outlast it
+	plan      plan
 	committed bool
 }
 
@@ -22,7 +24,7 @@ const savepoint = "SAVEPOINT zipper_load"
 
 // open starts a transaction about the table with this name. Unless it fails, close must follow.
 func (t *transaction) open(db *sql.DB, name string) (err error) {
-	t.prepared = map[string]*sql.Stmt{}
+	t.prepared, t.plan = map[string]*sql.Stmt{}, asBefore
 	if t.callers != nil {
 		return t.run(savepoint)
 	}
@@ -43,8 +45,33 @@ func (t *transaction) open(db *sql.DB, name string) (err error) {
 	return err
 }
 
+// Settings of PostgreSQL's planner. Its statistics lag behind a load, and it keeps
+// plans from when a table was small, so left to itself it can take quadratic time.
+var (
+	plannerSettings = [...]string{"enable_nestloop", "enable_hashjoin", "enable_mergejoin", "plan_cache_mode", "jit"}
+
+	forWholeTables = plan{"off", "on", "on", "force_custom_plan", "off"}
+	forBatches     = plan{"on", "off", "off", "force_custom_plan", "off"}
+	asBefore       = plan{"DEFAULT", "DEFAULT", "DEFAULT", "DEFAULT", "DEFAULT"}
+)
+
+type plan [len(plannerSettings)]string
+
+// steer holds the planner to p until the load ends.
+func (t *transaction) steer(p plan) error {
+	if t.name != PostgreSQL || t.plan == p {
+		return nil
+	}
+	statements := ""
+	for i, name := range plannerSettings {
+		statements += "SET LOCAL " + name + " TO " + p[i] + ";"
+	}
+	t.plan = p
+	return t.run(statements)
+}
+
 func (t *transaction) commit() error {
-	if err := t.dropTemporaries(); err != nil {
+	if err := cmp.Or(t.dropTemporaries(), t.steer(asBefore)); err != nil {
 		return err
 	}
 	if err := t.ctx.Err(); err != nil {

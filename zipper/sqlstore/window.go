@@ -66,10 +66,17 @@ func (l *load[K, V]) windowOf(from timeline.Time, rows []row) (*window[K, V], er
 	return w, l.read(w)
 }
 
+const worthSteering = 100 // keys; for fewer, planning afresh costs more than a poor plan
+
 // read fills the entries of w from the database.
 func (l *load[K, V]) read(w *window[K, V]) error {
 	for _, e := range w.entries {
 		e.stored = stored[V]{}
+	}
+	if len(w.entries) >= worthSteering || l.plan == forWholeTables {
+		if err := l.steer(forBatches); err != nil {
+			return err
+		}
 	}
 	if l.exists() {
 		for _, step := range []func(*window[K, V]) error{l.readVersions, l.readFacts, l.readLastStates, l.readLastNumbers} {
@@ -168,7 +175,7 @@ func (l *load[K, V]) readLastStates(w *window[K, V]) error {
 // readLastNumbers anchors the keys that have no version in the window, by an earlier one or by what pruning left of it.
 func (l *load[K, V]) readLastNumbers(w *window[K, V]) error {
 	keys, key := w.keysWhere(func(e *entry[K, V]) bool { return len(e.versions) == 0 }), l.results("t", l.keys)
-	read := func(t table, number column, condition string) error {
+	read := func(t table, number column, condition fragment) error {
 		return l.lookUp(w, l.keys, keys, append(slices.Clip(l.keys), number), func(among fragment) fragment {
 			return sqlf("SELECT %s, MAX(%s) FROM %s t WHERE %s%s GROUP BY %s", key, number.in("t"), t, among, condition, list("t", l.keys))
 		}, func(e *entry[K, V], r row) error {
@@ -176,10 +183,10 @@ func (l *load[K, V]) readLastNumbers(w *window[K, V]) error {
 			return nil
 		})
 	}
-	if err := read(l.history, version, ""); err != nil || l.horizon == timeline.Never {
+	if err := read(l.history, version, sqlf("")); err != nil || l.horizon == timeline.Never {
 		return err
 	}
-	return read(l.facts, factSeq, " AND t.zipper_kind = 0")
+	return read(l.facts, factSeq, sqlf(" AND t.zipper_kind < %s", l.bind(columns.Int, columns.IntCell(int64(timeline.Snapshot)))))
 }
 
 // appendFacts appends all the facts of the window that starts at from: stored, and implied by the versions.
