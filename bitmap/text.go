@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/exp/constraints"
 
@@ -93,7 +95,14 @@ func parseJSON[T constraints.Integer](data []byte) ([]T, error) {
 
 func parseJSONAs[T constraints.Integer, Wide int64 | uint64](data []byte) ([]T, error) {
 	var wide []Wide
-	if err := json.Unmarshal(data, &wide); err != nil || wide == nil {
+	err := json.Unmarshal(data, &wide)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		// An integer fails only by lying outside Wide.
+		if number, ok := strings.CutPrefix(mismatch.Value, "number "); ok && !strings.ContainsAny(number, ".eE") {
+			return nil, fmt.Errorf("%w: %w", ErrOutOfRange, err)
+		}
+	}
+	if err != nil || wide == nil {
 		return nil, err
 	}
 	if bytes.Contains(data, []byte("null")) { // which would count as 0

@@ -32,3 +32,18 @@ func TestJSON(t *testing.T) {
 	require.NoError(t, doc.Rows.UnmarshalJSON([]byte(` [9, 2, 9] `)))
 	require.Equal(t, "{2,9}", doc.Rows.String())
 }
+
+func TestJSONNumbersPast64BitsAreOutOfRange(t *testing.T) {
+	var signed Sparse[int64]
+	var unsigned Sparse[uint64]
+	for _, number := range []string{"9223372036854775808", "-9223372036854775809"} {
+		err := signed.UnmarshalJSON([]byte("[" + number + "]"))
+		require.ErrorIs(t, err, ErrOutOfRange)
+		require.ErrorContains(t, err, number)
+	}
+	for _, text := range []string{`[18446744073709551616]`, `[-1]`} {
+		require.ErrorIs(t, unsigned.UnmarshalJSON([]byte(text)), ErrOutOfRange, text)
+	}
+	require.NotErrorIs(t, signed.UnmarshalJSON([]byte(`[1.5]`)), ErrOutOfRange)
+	require.NoError(t, unsigned.UnmarshalJSON([]byte(`[-0]`)))
+}
