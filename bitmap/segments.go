@@ -194,17 +194,18 @@ func (t *segmentTree) filter(first, last uint64, keep func(*segment) bool) {
 }
 
 func (t *segmentTree) clone() segmentTree {
-	c := segmentTree{branches: slices.Clone(t.branches)}
-	for i := range c.branches {
-		c.branches[i].segmentTree = t.branches[i].clone()
+	if t.branches == nil {
+		leaf := make([]segment, len(t.leaf))
+		for i, g := range t.leaf {
+			leaf[i] = segment{base: g.base, lows: g.lows.Clone()}
+		}
+		return segmentTree{leaf: leaf}
 	}
-	if len(t.leaf) > 0 {
-		c.leaf = make([]segment, len(t.leaf))
+	branches := make([]branch, len(t.branches))
+	for i := range branches {
+		branches[i] = branch{t.branches[i].base, t.branches[i].clone()}
 	}
-	for i, g := range t.leaf {
-		c.leaf[i] = segment{base: g.base, lows: g.lows.Clone()}
-	}
-	return c
+	return segmentTree{branches: branches}
 }
 
 func halves[E any](items []E) (lower, upper []E) {
