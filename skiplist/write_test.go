@@ -73,7 +73,7 @@ func TestConditions(t *testing.T) {
 			require.Equal(t, outcome.Changed(), score != old)
 			outcomes = append(outcomes, outcome)
 		}
-		require.Equal(t, want, fmt.Sprint(outcomes))
+		require.Equal(t, want, fmt.Sprintf("%v", outcomes))
 	}
 	z := setOf(t, skiplist.Config{}, "a", 5)
 	for _, cond := range []skiplist.Condition{skiplist.IfAbsent | skiplist.IfPresent, skiplist.IfGreater | skiplist.IfLess, 16} {
