@@ -100,6 +100,19 @@ func restatedDay(t *testing.T, e *engine) {
 	}
 	require.Equal(t, zipper.Changes{Inserted: 1, Updated: 1, Deleted: 2}, merge(t, restated, day(2), days[1]))
 	require.Equal(t, versionsOf(t, clean), versionsOf(t, restated))
+
+	// An event hides the row that is restated away, which must go all the same.
+	h, name := newTexts(t, nil), newTableName()
+	if e != nil {
+		h = open[string](t, e, sqlstore.Config[string]{Table: name})
+	}
+	merge(t, h, day(1), snapshot{"k": "wrong"})
+	apply(t, h, event{Key: "k", At: day(1), Deleted: true})
+	merge(t, h, day(1), snapshot{"other": "A"})
+	require.Empty(t, story(t, h))
+	if e != nil {
+		require.Equal(t, []string{"NULL"}, e.query(t, "SELECT value FROM "+name+"_facts"))
+	}
 }
 
 func refusedLoads(t *testing.T, e *engine) {
