@@ -114,7 +114,12 @@ func Difference[M comparable, S Score](first *SortedSet[M, S], others ...*Sorted
 // operands returns sets with an empty one for each nil, and a builder of the result.
 func operands[M comparable, S Score](sets []*SortedSet[M, S]) ([]*SortedSet[M, S], builder[M, S]) {
 	empty := new(SortedSet[M, S])
-	like := cmp.Or(cmp.Or(sets...), empty)
+	like := empty
+	// A zero set of members without a natural order has no order to give.
+	natural := naturalKind[M]() != noKind
+	if i := slices.IndexFunc(sets, func(z *SortedSet[M, S]) bool { return z != nil && (natural || z.list.compare != nil) }); i >= 0 {
+		like = sets[i]
+	}
 	sets = slices.Clone(sets)
 	for i := range sets {
 		sets[i] = cmp.Or(sets[i], empty)

@@ -149,3 +149,16 @@ func TestAlgebraArguments(t *testing.T) {
 	require.Equal(t, "b a", words(skiplist.Difference(z, nil).All()))
 	require.Zero(t, skiplist.Difference(nil, z).Len()+skiplist.IntersectionLen(0, z, nil)+skiplist.IntersectionLen[string, int](0))
 }
+
+// An accumulator that starts as a zero value has no order to give to struct members.
+func TestUnionTakesNoOrderFromASetWithoutOne(t *testing.T) {
+	type id struct{ n int }
+	scores := skiplist.NewFunc[id, int](func(a, b id) int { return a.n - b.n }, skiplist.Config{Descending: true})
+	for n := range 100 {
+		_, err := scores.Add(id{n}, n%7)
+		require.NoError(t, err)
+	}
+	union, err := skiplist.Union(skiplist.Combine[int]{}, new(skiplist.SortedSet[id, int]), scores)
+	require.NoError(t, err)
+	require.Equal(t, slices.Collect(scores.Range().Entries()), slices.Collect(union.Range().Entries()))
+}
