@@ -26,6 +26,7 @@ type list[K, V any] struct {
 	len        int
 	arrivals   uint64 // the arrival of the next item
 	version    uint64 // changes whenever places do
+	loads      uint64 // ends running loops, as loaded items may have arrivals older than theirs
 }
 
 // A slice turns into blocks when it passes maxFew items, and back at half that.
@@ -166,6 +167,6 @@ func (l *list[K, V]) useSlice() {
 }
 
 func (l *list[K, V]) clear() {
-	*l = list[K, V]{ordering: l.ordering, arrivals: l.arrivals, version: l.version + 1}
+	*l = list[K, V]{ordering: l.ordering, arrivals: l.arrivals, version: l.version + 1, loads: l.loads}
 	l.reference = ""
 }

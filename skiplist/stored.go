@@ -115,12 +115,11 @@ func (z *SortedSet[M, S]) decode(d *envelope.Decoder) (commit func(), err error)
 		return nil, envelope.Corrupt("the set was in the members' natural order: load it into one from New")
 	}
 	loaded := NewFunc[M, S](z.list.compare, Config{Descending: flags&descendingFlag != 0, ByArrival: flags&byArrivalFlag != 0})
-	loaded.list.arrivals = z.list.arrivals // so that a running loop knows the members as new
 	if err := loaded.decodeItems(d, &c); err != nil {
 		return nil, err
 	}
 	return func() {
-		loaded.list.version = z.list.version + 1
+		loaded.list.version, loaded.list.loads = z.list.version+1, z.list.loads+1
 		*z = *loaded
 	}, nil
 }
@@ -129,7 +128,7 @@ func (z *SortedSet[M, S]) decode(d *envelope.Decoder) (commit func(), err error)
 func (z *SortedSet[M, S]) decodeItems(d *envelope.Decoder, c *itemCodec[M, S]) error {
 	l := &z.list
 	count := d.Fits(d.Uvarint(), 2)
-	arrivals := l.arrivals + uint64(count)
+	arrivals := uint64(count)
 	if l.byArrival {
 		arrivals = d.Uvarint()
 	}

@@ -52,7 +52,7 @@ func (s span) keep(n int) span {
 // The function is kept small enough to be inlined into the caller's loop.
 func (l *list[K, V]) walk(s span) iter.Seq2[int, item[K, V]] {
 	return func(yield func(int, item[K, V]) bool) {
-		w := walker[K, V]{list: l, rest: s, changesLeft: s.len()}
+		w := walker[K, V]{list: l, rest: s, loads: l.loads}
 		horizon, step := l.arrivals, s.step()
 		for w.nextRun() {
 			items, slots, rank, version := w.items, w.slots, w.rank, l.version
@@ -84,12 +84,12 @@ func (l *list[K, V]) all(reverse bool) iter.Seq2[K, V] {
 
 // A walker cuts a span into runs, each within one leaf.
 type walker[K, V any] struct {
-	list        *list[K, V]
-	rest        span         // what follows the run
-	leaf        *block[K, V] // holds the start of rest; nil if that must be sought
-	last        item[K, V]   // where the span ended at first
-	started     bool
-	changesLeft int // one for each item, which ends even a loop that keeps reloading the list
+	list    *list[K, V]
+	rest    span         // what follows the run
+	leaf    *block[K, V] // holds the start of rest; nil if that must be sought
+	last    item[K, V]   // where the span ended at first
+	started bool
+	loads   uint64 // of the list when the walk began
 
 	// The run is items[slots[p]] at rank+p, for p from from up or down to before to.
 	items          []item[K, V]
@@ -140,13 +140,14 @@ func (w *walker[K, V]) nextRun() bool {
 // resumeAfter finds the rest of the span again once the list has changed.
 func (w *walker[K, V]) resumeAfter(current item[K, V]) {
 	l, forward := w.list, !w.rest.reverse
+	if l.loads != w.loads {
+		w.rest = span{} // every item was replaced
+		return
+	}
 	w.rest.lo = l.countBefore(l.probeOf(&current), forward)
 	w.rest.hi = l.countBefore(l.probeOf(&w.last), forward)
 	if !forward {
 		w.rest.lo, w.rest.hi = w.rest.hi, w.rest.lo
-	}
-	if w.changesLeft--; w.changesLeft == 0 {
-		w.rest = span{}
 	}
 	w.leaf = nil
 }

@@ -77,7 +77,7 @@ func TestLoopsEnd(t *testing.T) {
 		seen++
 		require.NoError(t, z.UnmarshalBinary(envelopetest.Marshal(t, numbered(t, byArrival, 1, func(int) int { return score + 1 }))))
 	}
-	require.LessOrEqual(t, seen, 5)
+	require.Equal(t, 1, seen)
 }
 
 func TestLoadingEndsALoop(t *testing.T) {
@@ -124,4 +124,22 @@ func TestReadsNeverWrite(t *testing.T) {
 		}
 		readers.Wait()
 	}
+}
+
+// Stored arrivals are kept, so they cannot tell a loop that the loaded members are new.
+func TestALoopSeesNoMemberLoadedByArrival(t *testing.T) {
+	cfg := skiplist.Config{ByArrival: true}
+	z, other := skiplist.New[string, int](cfg), skiplist.New[string, int](cfg)
+	_, err := z.AddMany([]string{"a", "b", "c"}, []int{1, 2, 3})
+	require.NoError(t, err)
+	_, err = other.AddMany([]string{"x", "y", "z"}, []int{1, 2, 3})
+	require.NoError(t, err)
+	data, err := other.MarshalBinary()
+	require.NoError(t, err)
+	var seen []string
+	for member := range z.All() {
+		seen = append(seen, member)
+		require.NoError(t, z.UnmarshalBinary(data))
+	}
+	require.Equal(t, []string{"a"}, seen)
 }
