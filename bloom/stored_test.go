@@ -118,7 +118,7 @@ func TestLoadingChecksTheHasher(t *testing.T) {
 }
 
 func TestLoadingChecksTheStructure(t *testing.T) {
-	// Offsets from docs/formats-bloom.md, with a five-letter hasher name.
+	// Offsets from docs/formats.md, with a five-letter hasher name.
 	const custom, capacity, rate, layout, fixed, stages, probes, words, bits = 16, 31, 39, 47, 48, 49, 50, 51, 59
 	put := binary.LittleEndian.PutUint64
 	for cause, damage := range map[string]func(data []byte){
