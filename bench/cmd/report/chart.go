@@ -28,7 +28,7 @@ func (r *results) drawChart(path string) error {
 			continue
 		}
 		row := float64(len(rows))
-		rows = append(rows, fmt.Sprintf("%s  %.1f×", g.name, geometricMean(ratios)))
+		rows = append(rows, fmt.Sprintf("  %s  %.1f×", g.name, geometricMean(ratios)))
 		means = append(means, plotter.XY{X: geometricMean(ratios), Y: row})
 		for i, ratio := range ratios {
 			// Golden-ratio steps spread the dots evenly over the row's height.
@@ -68,6 +68,6 @@ func doublingTicks() plot.ConstantTicks {
 	for x := lowestDrawn; x <= highestDrawn; x *= 2 {
 		ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprintf("%g×", x)})
 	}
-	ticks[len(ticks)-1].Label += "+"
+	ticks[0].Label, ticks[len(ticks)-1].Label = "≤"+ticks[0].Label, "≥"+ticks[len(ticks)-1].Label
 	return ticks
 }
